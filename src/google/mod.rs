@@ -1,0 +1,1 @@
+//! Google Cloud: identity, GKE, fleets and the Cloud SDK.

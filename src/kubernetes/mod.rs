@@ -1,0 +1,1 @@
+//! Any Kubernetes API: connection, kubeconfig and readiness.

@@ -1,0 +1,1 @@
+//! Rancher's v3 API.

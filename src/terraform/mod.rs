@@ -1,0 +1,1 @@
+//! Terraform's plans and installed modules.
