@@ -1,1 +1,3 @@
 //! Google Cloud: identity, GKE, fleets and the Cloud SDK.
+
+pub mod late_errors;
