@@ -1,1 +1,3 @@
 //! Terraform's plans and installed modules.
+
+pub mod scripts;
