@@ -10,3 +10,10 @@ pub mod shell;
 pub mod system;
 pub mod terraform;
 pub mod wait;
+
+/// Property tests try the same cases at every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -11,7 +11,10 @@ pub enum Kind {
     ProgramNotFound,
     Interrupted,
     /// Worth another try, no sooner than `retry_after`. `throttled` asks for a slower pace.
-    Passing { retry_after: Option<Duration>, throttled: bool },
+    Passing {
+        retry_after: Option<Duration>,
+        throttled: bool,
+    },
 }
 
 /// Travels inside `anyhow::Error`, so `.context()` keeps its kind and hints.

@@ -1,0 +1,91 @@
+//! Parses the command line, runs the command, prints its result and picks the exit code.
+
+mod external;
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Command, Outcome};
+use crate::system::log::{self, Level};
+use crate::system::problem::Problem;
+
+/// Everything that Terraform shells out to around a cluster, with no bash and no gcloud
+#[derive(Parser)]
+#[command(
+    name = "gkehook",
+    bin_name = "gkehook",
+    version,
+    max_term_width = 100,
+    after_help = "Example:\n  gkehook wait gke prod --project acme"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    entry: Entry,
+    /// Print the result as one JSON object
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Print no progress and no warnings
+    #[arg(long, short, global = true, help_heading = "Output")]
+    quiet: bool,
+    /// Print each request and each program that is run
+    #[arg(long, short, global = true, help_heading = "Output")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Entry {
+    #[command(flatten)]
+    Command(Box<Command>),
+    External(external::Args),
+}
+
+/// Returns the exit code.
+pub fn main() -> i32 {
+    Cli::parse().run().unwrap_or_else(|error| {
+        let problem = Problem::of(&error);
+        log::error(&problem);
+        problem.exit_code()
+    })
+}
+
+impl Cli {
+    fn run(self) -> Result<i32> {
+        let level = self.level();
+        let command = match self.entry {
+            Entry::External(args) => return external::run(args, level),
+            Entry::Command(command) => command,
+        };
+        log::set_level(level);
+        match command.run()? {
+            Outcome::Exited(code) => Ok(code),
+            Outcome::Report(report) => {
+                let json = || format!("{:#}\n", report.json);
+                print(&if self.json { json() } else { report.text })?;
+                Ok(report.exit_code)
+            }
+        }
+    }
+
+    fn level(&self) -> Level {
+        match (self.verbose, self.quiet) {
+            (true, _) => Level::Verbose,
+            (_, true) => Level::Quiet,
+            _ => Level::Normal,
+        }
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    // Text with no styling goes out as it is: the stripper would also drop a DEL from JSON.
+    let written = if text.contains('\x1b') {
+        anstream::stdout().write_all(text.as_bytes())
+    } else {
+        std::io::stdout().write_all(text.as_bytes())
+    };
+    match written.and_then(|()| std::io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the result"),
+    }
+}

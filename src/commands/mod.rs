@@ -1,0 +1,52 @@
+//! One file a command: its arguments, and a thin `run` that returns what to print.
+
+mod check_env;
+
+mod timing;
+
+use anyhow::Result;
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Subcommand)]
+pub enum Command {
+    CheckEnv(check_env::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Self::CheckEnv(args) => args.run(),
+        }
+    }
+}
+
+pub enum Outcome {
+    Report(Report),
+    /// A program has had the streams, and this is its exit code.
+    Exited(i32),
+}
+
+pub struct Report {
+    /// For `--json` and `external`. It holds no clock and no secret.
+    pub json: Value,
+    /// For a person, ending in a newline. Styles from `system::log` reach only a terminal.
+    pub text: String,
+    pub exit_code: i32,
+}
+
+impl Outcome {
+    fn report(result: &impl Serialize, text: impl Into<String>) -> Result<Self> {
+        Self::report_with_exit_code(result, text, 0)
+    }
+
+    fn report_with_exit_code(
+        result: &impl Serialize,
+        text: impl Into<String>,
+        exit_code: i32,
+    ) -> Result<Self> {
+        let json = serde_json::to_value(result)?;
+        Ok(Self::Report(Report { json, text: text.into(), exit_code }))
+    }
+}

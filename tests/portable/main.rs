@@ -1,0 +1,6 @@
+//! Tests that need nothing but Rust, and pass on Windows, macOS and Linux.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod check_env;

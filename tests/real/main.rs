@@ -1,0 +1,4 @@
+//! Tests against real Terraform, OpenTofu, gcloud and Kubernetes. `scripts/test-real` runs them.
+
+#[path = "../support/mod.rs"]
+mod support;
