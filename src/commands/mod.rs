@@ -1,6 +1,8 @@
 //! One file a command: its arguments, and a thin `run` that returns what to print.
 
+mod check_components;
 mod check_env;
+mod sdk;
 
 mod timing;
 
@@ -12,12 +14,16 @@ use serde_json::Value;
 #[derive(Subcommand)]
 pub enum Command {
     CheckEnv(check_env::Args),
+    CheckComponents(check_components::Args),
+    Sdk(sdk::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
             Self::CheckEnv(args) => args.run(),
+            Self::CheckComponents(args) => args.run(),
+            Self::Sdk(args) => args.run(),
         }
     }
 }

@@ -1,9 +1,13 @@
 //! The machine: environment, files, processes and HTTP. Every `cfg(windows)` lives here.
 
+pub mod archive;
 pub mod env;
 pub mod files;
+pub mod foreground;
 pub mod http;
+pub mod lock;
 pub mod log;
+pub mod private_folder;
 pub mod problem;
 pub mod process;
 pub mod runtime;

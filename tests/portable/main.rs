@@ -3,4 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod check_components;
 mod check_env;
+mod sdk_install;
