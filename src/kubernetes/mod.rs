@@ -1,1 +1,14 @@
 //! Any Kubernetes API: connection, kubeconfig and readiness.
+
+pub mod client;
+pub mod direct;
+pub mod discovery;
+pub mod kubeconfig;
+mod patience;
+pub mod readiness;
+pub mod removed;
+pub mod requirement;
+pub mod resource;
+pub mod server;
+pub mod version;
+pub mod yaml;
