@@ -61,7 +61,8 @@ impl Catalog {
 
     /// What to tell someone whose `name` was not found.
     pub fn advice(&self, name: &KindName) -> String {
-        let spellings = self.resources.iter().flat_map(|each| each.aliases.iter().chain([&each.plural]));
+        let spellings =
+            self.resources.iter().flat_map(|each| each.aliases.iter().chain([&each.plural]));
         let wanted = name.name.to_ascii_lowercase();
         let nearest = crate::system::text::nearest(&wanted, spellings.map(String::as_str));
         let mut advice = "install its CustomResourceDefinition, or check the spelling".to_owned();
@@ -118,7 +119,9 @@ pub async fn served(client: &Client, group: &str, version: &str) -> Result<Optio
         plural: entry.name.clone(),
         aliases: entry.short_names.iter().flatten().chain(&entry.singular_name).cloned().collect(),
         namespaced: entry.namespaced,
-        has_status: entries.iter().any(|each| each.name.strip_suffix("/status") == Some(&entry.name)),
+        has_status: entries
+            .iter()
+            .any(|each| each.name.strip_suffix("/status") == Some(&entry.name)),
     });
     Ok(Some(kinds.collect()))
 }

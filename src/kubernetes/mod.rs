@@ -4,6 +4,7 @@ pub mod client;
 pub mod direct;
 pub mod discovery;
 pub mod kubeconfig;
+pub mod objects;
 mod patience;
 pub mod readiness;
 pub mod removed;

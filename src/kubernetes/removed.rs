@@ -39,9 +39,9 @@ pub fn find(api: &str, kind: &str) -> Option<&'static Removal> {
 /// What is wrong and what to do, if a cluster of this version has dropped `kind` from `api`.
 /// With no kind, it speaks of all that were dropped.
 pub fn explain(api: &str, kind: Option<&str>, cluster: Version) -> Option<(String, String)> {
-    let gone = REMOVALS.iter().filter(|removal| {
-        removal.api == api && removal.covers(kind) && removal.gone_in <= cluster
-    });
+    let gone = REMOVALS
+        .iter()
+        .filter(|removal| removal.api == api && removal.covers(kind) && removal.gone_in <= cluster);
     let gone_in = gone.clone().map(|removal| removal.gone_in).max()?;
     let cures = gone.map(|removal| {
         let kinds = kind.map_or_else(|| removal.kinds.join(", "), str::to_owned);

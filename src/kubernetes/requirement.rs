@@ -69,9 +69,10 @@ impl fmt::Display for Api {
 impl Api {
     pub async fn check(&self, client: &Client, cluster: Version) -> Result<Target> {
         let served = discovery::served(client, &self.group, &self.version).await?;
-        let is_served = served.unwrap_or_default().iter().any(|resource| {
-            self.kind.as_ref().is_none_or(|kind| resource.is_called(kind))
-        });
+        let is_served = served
+            .unwrap_or_default()
+            .iter()
+            .any(|resource| self.kind.as_ref().is_none_or(|kind| resource.is_called(kind)));
         let (verdict, hint) = match self.hopeless(cluster) {
             _ if is_served => (Verdict::Ready, None),
             Some((why, cure)) => (Verdict::Failed(why), Some(cure)),
@@ -122,7 +123,9 @@ pub async fn server_side_apply(client: &Client, cluster: Version) -> Result<Targ
         (415, _) => false,
         (400 | 403 | 404 | 409 | 422, Some(status)) => {
             let why = crate::system::text::one_line(&status.message);
-            log::warn(format_args!("server-side apply is inferred from the version, not tested: {why}"));
+            log::warn(format_args!(
+                "server-side apply is inferred from the version, not tested: {why}"
+            ));
             cluster >= APPLY_SINCE
         }
         _ => return Err(client.error(&reply, "try a server-side apply")),

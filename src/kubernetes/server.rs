@@ -27,7 +27,8 @@ impl ServerWait {
     async fn check(&mut self) -> Result<Vec<Target>> {
         let client = &self.client;
         let server = |verdict| vec![Target::new("API server", verdict)];
-        let (health, accepted, version) = tokio::join!(health(client), accepts_us(client), version(client));
+        let (health, accepted, version) =
+            tokio::join!(health(client), accepts_us(client), version(client));
         // One that is still starting may refuse what it will accept once it has read its rules.
         match health {
             Ok(Verdict::Ready) => accepted?,
@@ -44,7 +45,8 @@ impl ServerWait {
         }
         let apis = self.requirements.apis.iter().map(|api| api.check(client, cluster));
         let apply = self.requirements.server_side_apply;
-        let apply = OptionFuture::from(apply.then(|| requirement::server_side_apply(client, cluster)));
+        let apply =
+            OptionFuture::from(apply.then(|| requirement::server_side_apply(client, cluster)));
         let (apis, apply) = tokio::join!(try_join_all(apis), apply);
         Ok(server(Verdict::Ready).into_iter().chain(apply.transpose()?).chain(apis?).collect())
     }

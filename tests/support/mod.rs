@@ -3,7 +3,11 @@
 
 pub mod certificates;
 
+pub mod kubernetes;
+
 pub mod lab;
+
+pub mod real_kubernetes;
 
 pub mod sandbox;
 

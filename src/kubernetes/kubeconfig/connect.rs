@@ -66,7 +66,9 @@ pub(super) fn pem(entry: Entry, key: &str) -> Result<Option<String>> {
 
 fn trust(cluster: Entry) -> Result<Trust> {
     match (pem(cluster, "certificate-authority")?, cluster.is_on("insecure-skip-tls-verify")) {
-        (Some(_), true) => bail!("it has both a certificate authority and insecure-skip-tls-verify"),
+        (Some(_), true) => {
+            bail!("it has both a certificate authority and insecure-skip-tls-verify")
+        }
         (Some(pem), false) => Trust::from_pem(&pem).context("cannot use its certificate authority"),
         (None, true) => Ok(Trust::Anyone),
         (None, false) => Ok(Trust::System),

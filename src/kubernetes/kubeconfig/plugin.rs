@@ -55,8 +55,7 @@ impl Plugin {
             exec.text("interactiveMode").is_none_or(|mode| mode != "Always"),
             "its plugin has `interactiveMode: Always`, and gkehook never prompts"
         );
-        let mut info =
-            json!({ "kind": "ExecCredential", "apiVersion": api, "spec": { "interactive": false } });
+        let mut info = json!({ "kind": "ExecCredential", "apiVersion": api, "spec": { "interactive": false } });
         if exec.is_on("provideClusterInfo") {
             info["spec"]["cluster"] = cluster_info(cluster)?;
         }
@@ -126,7 +125,9 @@ impl Plugin {
             None => program?,
         };
         let command = (self.env.iter())
-            .fold(duct::cmd(program, &self.args), |command, (name, value)| command.env(name, value));
+            .fold(duct::cmd(program, &self.args), |command, (name, value)| {
+                command.env(name, value)
+            });
         let output = process::capture(&name, command, RUN_LIMIT).await?;
         let hint = "run it by hand to see why; it may need you to sign in";
         ensure!(output.status.success(), process::failure(&name, &output).hint(hint));
@@ -142,7 +143,8 @@ impl Plugin {
         let with_certificate = match field("clientCertificateData").zip(field("clientKeyData")) {
             Some((chain, key)) => {
                 let mut settings = self.settings.clone();
-                settings.tls.client_certificate = Some(ClientCertificate { chain, key: key.into() });
+                settings.tls.client_certificate =
+                    Some(ClientCertificate { chain, key: key.into() });
                 Some(http::Client::new(&settings)?)
             }
             None => None,

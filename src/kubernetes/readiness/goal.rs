@@ -14,9 +14,15 @@ use crate::system::problem::Problem;
 pub enum Goal {
     Create,
     Delete,
-    Condition { name: String, status: String },
+    Condition {
+        name: String,
+        status: String,
+    },
     /// With no value, the field only has to be set.
-    Field { path: JsonPath, value: Option<String> },
+    Field {
+        path: JsonPath,
+        value: Option<String>,
+    },
 }
 
 impl FromStr for Goal {

@@ -60,9 +60,8 @@ fn by_kind(resource: &Resource, object: &Object, observed: &Observed) -> State {
     if let Some(why) = outdated(object, observed.observed_generation) {
         return State::Pending(why);
     }
-    let is_current = |condition: &&Condition| {
-        outdated(object, condition.observed_generation).is_none()
-    };
+    let is_current =
+        |condition: &&Condition| outdated(object, condition.observed_generation).is_none();
     for condition in observed.conditions.iter().filter(|condition| condition.is("True")) {
         match condition.name.as_str() {
             "Stalled" if is_current(&condition) => return State::Failed(condition.describe()),
@@ -89,7 +88,12 @@ fn being_deleted(object: &Object) -> String {
 }
 
 /// Why the condition `name` is not `status` for the object as it is now.
-fn condition_unmet(object: &Object, observed: &Observed, name: &str, status: &str) -> Option<String> {
+fn condition_unmet(
+    object: &Object,
+    observed: &Observed,
+    name: &str,
+    status: &str,
+) -> Option<String> {
     let Some(condition) = observed.condition(name) else {
         let others: Vec<_> = observed.conditions.iter().map(|each| each.name.as_str()).collect();
         return Some(match others[..] {

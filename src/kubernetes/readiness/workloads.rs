@@ -117,7 +117,9 @@ pub fn replica_set(object: &Object, observed: &Observed) -> Result<State> {
     let (spec, status): (Spec, Status) = (object.spec()?, object.status()?);
     let counts =
         [(status.fully_labeled_replicas, "labelled"), (status.available_replicas, "available")];
-    Ok(state(replicas_unmet(&spec, &status, observed).or_else(|| shortfall(spec.wanted(), &counts))))
+    Ok(state(
+        replicas_unmet(&spec, &status, observed).or_else(|| shortfall(spec.wanted(), &counts)),
+    ))
 }
 
 pub fn stateful_set(object: &Object, observed: &Observed) -> Result<State> {
