@@ -3,7 +3,14 @@
 mod check_components;
 mod check_env;
 mod sdk;
+mod status;
+mod wait_for_cluster;
+mod wait_gke;
 
+mod cluster_result;
+mod goal;
+mod identity;
+mod place;
 mod timing;
 
 use anyhow::Result;
@@ -13,17 +20,32 @@ use serde_json::Value;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Wait for a GKE cluster, a Kubernetes API or a Rancher cluster
+    #[command(subcommand, after_help = "Example:\n  gkehook wait gke prod --project acme")]
+    Wait(Box<Wait>),
+    Status(status::Args),
     CheckEnv(check_env::Args),
     CheckComponents(check_components::Args),
     Sdk(sdk::Args),
+    WaitForCluster(wait_for_cluster::Args),
+}
+
+#[derive(Subcommand)]
+pub enum Wait {
+    Gke(wait_gke::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
+            Self::Wait(wait) => match *wait {
+                Wait::Gke(args) => args.run(),
+            },
+            Self::Status(args) => args.run(),
             Self::CheckEnv(args) => args.run(),
             Self::CheckComponents(args) => args.run(),
             Self::Sdk(args) => args.run(),
+            Self::WaitForCluster(args) => args.run(),
         }
     }
 }

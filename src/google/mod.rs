@@ -1,5 +1,11 @@
 //! Google Cloud: identity, GKE, fleets and the Cloud SDK.
 
 pub mod components;
+pub mod api;
+pub mod config;
+pub mod gke;
+pub mod identity;
+mod refusal;
+
 pub mod late_errors;
 pub mod sdk;

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anstyle::{AnsiColor, Style};
 use indicatif::MultiProgress;
@@ -25,6 +25,7 @@ pub enum Level {
 static LEVEL: OnceLock<Level> = OnceLock::new();
 static BARS: OnceLock<MultiProgress> = OnceLock::new();
 static WARNED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static SECRETS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// Only the first call counts.
 pub fn set_level(level: Level) {
@@ -60,7 +61,7 @@ pub fn debug(message: impl Display) {
 /// Prints each distinct warning once, however often a wait meets it.
 pub fn warn(message: impl Display) {
     let message = message.to_string();
-    let mut warned = WARNED.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let mut warned = locked(&WARNED);
     if !warned.contains(&message) {
         note(format_args!("{BUSY}warning:{BUSY:#} {message}"));
         warned.push(message);
@@ -75,7 +76,26 @@ pub fn error(problem: &Problem) {
     write(&text);
 }
 
+/// Keeps a secret off stderr, even where a server's or a child's error repeats it.
+pub fn conceal(secret: &str) {
+    // Anything shorter is a placeholder, and would be found inside ordinary words.
+    const SHORTEST: usize = 12;
+    let mut secrets = locked(&SECRETS);
+    if secret.len() >= SHORTEST && !secrets.iter().any(|known| known == secret) {
+        secrets.push(secret.to_owned());
+    }
+}
+
+pub fn concealed(text: &str) -> String {
+    locked(&SECRETS).iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
+}
+
+fn locked(list: &Mutex<Vec<String>>) -> MutexGuard<'_, Vec<String>> {
+    list.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn write(text: &str) {
+    let text = concealed(text);
     // With stderr closed there is nobody left to tell.
     let print = || drop(anstream::stderr().write_all(text.as_bytes()));
     match BARS.get() {

@@ -61,20 +61,13 @@ impl Script {
 /// Which released script this is, with either line end. An edited copy is none.
 pub fn identify(content: &[u8]) -> Option<Script> {
     let fingerprint = fingerprint(content);
-    RELEASED
-        .iter()
-        .find(|(known, _)| *known == fingerprint)
-        .map(|&(_, script)| script)
+    RELEASED.iter().find(|(known, _)| *known == fingerprint).map(|&(_, script)| script)
 }
 
 /// As `identify`. A file that cannot be read is none.
 pub fn identify_file(path: &Path) -> Option<Script> {
     let mut content = Vec::new();
-    File::open(path)
-        .ok()?
-        .take(LONGEST_SCRIPT)
-        .read_to_end(&mut content)
-        .ok()?;
+    File::open(path).ok()?.take(LONGEST_SCRIPT).read_to_end(&mut content).ok()?;
     identify(&content)
 }
 

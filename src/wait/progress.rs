@@ -56,7 +56,9 @@ impl Progress {
 
     pub fn show_error(&self, problem: &Problem) {
         match log::bars() {
-            Some(terminal) => self.heading(terminal).set_message(format!(": retrying, {problem}")),
+            Some(terminal) => self
+                .heading(terminal)
+                .set_message(log::concealed(&format!(": retrying, {problem}"))),
             None => self.print_change(format!("retrying: {problem}")),
         }
     }

@@ -4,6 +4,7 @@
 pub mod certificates;
 
 pub mod kubernetes;
+pub mod gke;
 
 pub mod lab;
 

@@ -178,6 +178,7 @@ pub fn shown(url: &Url) -> String {
 }
 
 fn bearer(token: &SecretString) -> Result<HeaderValue> {
+    log::conceal(token.expose_secret());
     let value = HeaderValue::try_from(format!("Bearer {}", token.expose_secret())).ok();
     let mut value = value.context("the token holds characters that no token can have")?;
     value.set_sensitive(true);

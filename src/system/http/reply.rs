@@ -60,7 +60,15 @@ impl Reply {
     }
 
     pub fn passing(&self, message: impl Into<String>) -> Problem {
-        let throttled = self.status == StatusCode::TOO_MANY_REQUESTS;
+        self.to_retry(message, self.status == StatusCode::TOO_MANY_REQUESTS)
+    }
+
+    /// A passing error that also slows the polling down.
+    pub fn throttled(&self, message: impl Into<String>) -> Problem {
+        self.to_retry(message, true)
+    }
+
+    fn to_retry(&self, message: impl Into<String>, throttled: bool) -> Problem {
         Problem::new(Kind::Passing { retry_after: self.retry_after(), throttled }, message)
     }
 
