@@ -1,7 +1,7 @@
 //! Google Cloud: identity, GKE, fleets and the Cloud SDK.
 
-pub mod components;
 pub mod api;
+pub mod components;
 pub mod config;
 pub mod gke;
 pub mod identity;

@@ -28,7 +28,7 @@ pub fn read_file(path: &Path, limit: u64) -> Result<String> {
 
 /// `4 MiB`, for naming a limit.
 pub fn size(bytes: u64) -> String {
-    format!("{:.0}", BinaryBytes(bytes))
+    BinaryBytes(bytes).to_string().replace(".00", "")
 }
 
 /// Another program's words on one line, with no control characters to disturb a terminal.

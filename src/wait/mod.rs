@@ -3,6 +3,8 @@
 mod duration;
 mod pace;
 mod progress;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 use std::time::Duration;

@@ -5,4 +5,7 @@ mod support;
 
 mod check_components;
 mod check_env;
+mod external;
+mod gke;
+mod identity;
 mod sdk_install;

@@ -3,8 +3,9 @@
 
 pub mod certificates;
 
-pub mod kubernetes;
 pub mod gke;
+pub mod identity;
+pub mod kubernetes;
 
 pub mod lab;
 
