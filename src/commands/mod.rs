@@ -2,8 +2,10 @@
 
 mod check_components;
 mod check_env;
+mod preflight;
 mod sdk;
 mod status;
+mod versions;
 mod wait_for_cluster;
 mod wait_gke;
 
@@ -27,6 +29,8 @@ pub enum Command {
     CheckEnv(check_env::Args),
     CheckComponents(check_components::Args),
     Sdk(sdk::Args),
+    Versions(versions::Args),
+    Preflight(preflight::Args),
     WaitForCluster(wait_for_cluster::Args),
 }
 
@@ -45,6 +49,8 @@ impl Command {
             Self::CheckEnv(args) => args.run(),
             Self::CheckComponents(args) => args.run(),
             Self::Sdk(args) => args.run(),
+            Self::Versions(args) => args.run(),
+            Self::Preflight(args) => args.run(),
             Self::WaitForCluster(args) => args.run(),
         }
     }

@@ -9,3 +9,4 @@ mod refusal;
 
 pub mod late_errors;
 pub mod sdk;
+pub mod versions;

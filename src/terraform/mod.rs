@@ -1,3 +1,4 @@
 //! Terraform's plans and installed modules.
 
+pub mod plan;
 pub mod scripts;

@@ -8,4 +8,6 @@ mod check_env;
 mod external;
 mod gke;
 mod identity;
+mod preflight;
 mod sdk_install;
+mod versions;

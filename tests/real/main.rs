@@ -1,4 +1,5 @@
 //! Tests against real Terraform, OpenTofu, gcloud and Kubernetes. `scripts/test-real` runs them.
 
+mod preflight;
 #[path = "../support/mod.rs"]
 mod support;

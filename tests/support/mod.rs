@@ -11,6 +11,7 @@ pub mod lab;
 
 pub mod real_kubernetes;
 
+pub mod plans;
 pub mod sandbox;
 
 pub mod server;

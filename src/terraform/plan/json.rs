@@ -1,0 +1,164 @@
+//! A small JSON tree that carries a plan's marks. A provider's values are mostly nulls and empty
+//! lists, so leaving those out keeps a big plan in little memory.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+/// Deeper than any attribute of a cluster. Only the likes of a CRD's schema go further.
+const DEPTH: u8 = 12;
+
+#[derive(Default, PartialEq)]
+pub enum Json {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(Box<str>),
+    List(Box<[Json]>),
+    Object(Box<[(Box<str>, Json)]>),
+    Unknown,
+    Secret(Box<Json>),
+}
+
+impl Json {
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.entries().iter().find(|(name, _)| **name == *key).map(|(_, value)| value)
+    }
+
+    pub fn entries(&self) -> &[(Box<str>, Json)] {
+        if let Json::Object(entries) = self { entries } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Json] {
+        if let Json::List(items) = self { items } else { &[] }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Json::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The value inside a mark of secrecy, and whether there was one.
+    pub fn revealed(&self) -> (&Json, bool) {
+        if let Json::Secret(inner) = self { (inner, true) } else { (self, false) }
+    }
+
+    /// Replaces each part where `mask`, which has the same shape, is `true`.
+    pub fn mark(&mut self, mask: &Json, mark: fn(Json) -> Json) {
+        if !mask.marks_any() {
+            return;
+        }
+        match (std::mem::take(self), mask) {
+            (Json::List(items), Json::List(masks)) => {
+                let mut items = items.into_vec();
+                items.resize_with(items.len().max(masks.len()), Json::default);
+                items.iter_mut().zip(masks).for_each(|(item, mask)| item.mark(mask, mark));
+                *self = Json::List(items.into());
+            }
+            (Json::Object(entries), Json::Object(masks)) => {
+                let mut entries = entries.into_vec();
+                // Both come sorted from Terraform, but nothing promises that.
+                entries.sort_by(|a, b| a.0.cmp(&b.0));
+                let known = entries.len();
+                for (key, mask) in masks.iter().filter(|(_, mask)| mask.marks_any()) {
+                    let found = entries[..known].binary_search_by(|(name, _)| name.cmp(key));
+                    let index = found.unwrap_or_else(|_| {
+                        entries.push((key.clone(), Json::Null));
+                        entries.len() - 1
+                    });
+                    entries[index].1.mark(mask, mark);
+                }
+                *self = Json::Object(entries.into());
+            }
+            // Where the shapes differ, the mark covers the whole.
+            (whole, _) => *self = mark(whole),
+        }
+    }
+
+    fn marks_any(&self) -> bool {
+        *self == Json::Bool(true)
+            || self.items().iter().any(Json::marks_any)
+            || self.entries().iter().any(|(_, mask)| mask.marks_any())
+    }
+
+    fn is_blank(&self) -> bool {
+        match self {
+            Json::Null => true,
+            Json::Text(text) => text.is_empty(),
+            Json::List(items) => items.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Levels(DEPTH).deserialize(deserializer)
+    }
+}
+
+/// Reads so many levels, and skips what lies below.
+struct Levels(u8);
+
+impl<'de> DeserializeSeed<'de> for Levels {
+    type Value = Json;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
+        match self.0 {
+            0 => IgnoredAny::deserialize(deserializer).map(|_| Json::Unknown),
+            _ => deserializer.deserialize_any(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Levels {
+    type Value = Json;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Json, E> {
+        Ok(Json::Null)
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Json, E> {
+        Ok(Json::Bool(value))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Json, E> {
+        Ok(Json::Number(value as f64))
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Json, E> {
+        Ok(Json::Number(value as f64))
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Json, E> {
+        Ok(Json::Number(value))
+    }
+
+    fn visit_str<E: de::Error>(self, value: &str) -> Result<Json, E> {
+        Ok(Json::Text(value.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = list.next_element_seed(Levels(self.0 - 1))? {
+            items.push(item);
+        }
+        Ok(Json::List(items.into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(key) = map.next_key()? {
+            let value = map.next_value_seed(Levels(self.0 - 1))?;
+            if !value.is_blank() {
+                entries.push((key, value));
+            }
+        }
+        Ok(Json::Object(entries.into()))
+    }
+}
