@@ -12,16 +12,38 @@ offline() {
   unshare --net "${as_root[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
-# Runs a cargo subcommand for Windows. Without rustup's target, builds the standard library too.
-windows_cargo() {
-  local target=x86_64-pc-windows-gnu subcommand=$1
-  shift
-  export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$repository/scripts/wine
-  if [[ -d $(rustc --print sysroot)/lib/rustlib/$target ]]; then
-    cargo "$subcommand" --locked --target $target "$@"
+# cross_cargo TARGET SUBCOMMAND ARGS...: without rustup's target, builds the standard library too.
+cross_cargo() {
+  local target=$1 subcommand=$2
+  shift 2
+  if has_target "$target"; then
+    cargo "$subcommand" --locked --target "$target" "$@"
   else
     __CARGO_TESTS_ONLY_SRC_ROOT=$GKEHOOK_TOOLS/rust-src/lib/rustlib/src/rust/library \
-      RUSTC_BOOTSTRAP=1 cargo "$subcommand" --locked --target $target \
+      RUSTC_BOOTSTRAP=1 cargo "$subcommand" --locked --target "$target" \
       -Zbuild-std=std,panic_abort,panic_unwind "$@"
   fi
+}
+
+has_target() {
+  [[ -d $(rustc --print sysroot)/lib/rustlib/$1 ]]
+}
+
+windows_cargo() {
+  CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$repository/scripts/wine \
+    cross_cargo x86_64-pc-windows-gnu "$@"
+}
+
+# Builds the static executable that Linux users get, and prints its path.
+build_static_release() {
+  local target=x86_64-unknown-linux-musl parts=$GKEHOOK_TOOLS/musl
+  if ! has_target $target; then
+    # What rustup's target would bring: musl, the start-up objects and an unwinder.
+    mkdir -p "$parts"
+    cp -u /usr/lib/x86_64-linux-musl/{libc.a,*.o} /usr/lib/llvm-*/lib/libunwind.a \
+      "$(gcc -print-file-name=crtbeginS.o)" "$(gcc -print-file-name=crtendS.o)" "$parts"
+    local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS="-Clink-self-contained=yes -Lnative=$parts"
+  fi
+  cross_cargo $target build --release --message-format json-render-diagnostics |
+    jq -r '.executable // empty'
 }
