@@ -2,17 +2,29 @@
 
 mod check_components;
 mod check_env;
+mod credentials;
+mod delete_default_resource;
+mod exec;
+mod gcloud;
+mod kubectl;
+mod kubectl_fleet_wrapper;
+mod kubectl_wrapper;
 mod preflight;
 mod sdk;
 mod status;
+mod token;
 mod versions;
 mod wait_for_cluster;
 mod wait_gke;
 
+mod access;
+mod child;
 mod cluster_result;
 mod goal;
 mod identity;
 mod place;
+mod route;
+mod script_arguments;
 mod timing;
 
 use anyhow::Result;
@@ -32,6 +44,14 @@ pub enum Command {
     Versions(versions::Args),
     Preflight(preflight::Args),
     WaitForCluster(wait_for_cluster::Args),
+    Credentials(credentials::Args),
+    Token(token::Args),
+    Exec(exec::Args),
+    Kubectl(kubectl::Args),
+    Gcloud(gcloud::Args),
+    KubectlWrapper(kubectl_wrapper::Args),
+    KubectlFleetWrapper(kubectl_fleet_wrapper::Args),
+    DeleteDefaultResource(delete_default_resource::Args),
 }
 
 #[derive(Subcommand)]
@@ -52,6 +72,14 @@ impl Command {
             Self::Versions(args) => args.run(),
             Self::Preflight(args) => args.run(),
             Self::WaitForCluster(args) => args.run(),
+            Self::Credentials(args) => args.run(),
+            Self::Token(args) => args.run(),
+            Self::Exec(args) => args.run(),
+            Self::Kubectl(args) => args.run(),
+            Self::Gcloud(args) => args.run(),
+            Self::KubectlWrapper(args) => args.run(),
+            Self::KubectlFleetWrapper(args) => args.run(),
+            Self::DeleteDefaultResource(args) => args.run(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::Outcome;
+use crate::google::config::Config;
 use crate::google::sdk::Request;
 use crate::system::problem::{Hint, Problem};
 use crate::system::{env, http, runtime};
@@ -48,7 +49,7 @@ impl Args {
         let Action::Install(install) = self.action;
         let deadline = Deadline::after(install.timeout);
         let request = install.request()?;
-        let sdk = runtime::block_on(request.install(http::Settings::default(), deadline))?;
+        let sdk = runtime::block_on(request.install(Config::load()?.http_settings()?, deadline))?;
         Outcome::report(&sdk, format!("{}\n", sdk.bin.display()))
     }
 }

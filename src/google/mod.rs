@@ -3,6 +3,8 @@
 pub mod api;
 pub mod components;
 pub mod config;
+pub mod endpoint;
+pub mod fleet;
 pub mod gke;
 pub mod identity;
 mod refusal;

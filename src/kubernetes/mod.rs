@@ -1,8 +1,10 @@
 //! Any Kubernetes API: connection, kubeconfig and readiness.
 
 pub mod client;
+pub mod default_resource;
 pub mod direct;
 pub mod discovery;
+pub mod exec_credential;
 pub mod kubeconfig;
 pub mod objects;
 mod patience;

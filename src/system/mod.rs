@@ -7,6 +7,7 @@ pub mod foreground;
 pub mod http;
 pub mod lock;
 pub mod log;
+pub mod own_program;
 pub mod private_folder;
 pub mod problem;
 pub mod process;

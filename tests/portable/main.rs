@@ -11,3 +11,4 @@ mod identity;
 mod preflight;
 mod sdk_install;
 mod versions;
+mod wrapper;

@@ -1,6 +1,8 @@
 //! Simulators and a sandbox, shared by both suites, the demo and the benchmark.
 #![allow(dead_code, reason = "each of those uses a part")]
 
+pub mod access;
+
 pub mod certificates;
 
 pub mod gke;

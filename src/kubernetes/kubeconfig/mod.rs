@@ -1,7 +1,11 @@
 //! Reading kubeconfig files as kubectl does.
 
 mod connect;
+mod entry;
+mod lock;
 mod plugin;
+mod rewrite;
+mod store;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
 pub use self::connect::connect;
+pub use self::entry::{NewEntry, PLUGIN_API, PluginCall};
 pub use self::plugin::Plugin;
 use super::yaml;
 use crate::system::problem::{Hint, Problem};
