@@ -60,6 +60,10 @@ pub const RULES: &[Rule] = &[
         fix: "# In the network; or choose a range outside the block.\nauto_create_subnetworks = false",
         sources: &[SUBNETS],
         checks: &[Check::Resource(&[SUBNET], |site, subnet| {
+            // An existing one may be the network's own.
+            if subnet.resource.action != Action::Create {
+                return PASS;
+            }
             let Some(fault) = reserved(subnet, Error, &["10.128.0.0/9"])? else { return PASS };
             let network = site.linked(subnet.resource, NETWORK)?;
             Ok(network.get("auto_create_subnetworks").is_on()?.then_some(fault))

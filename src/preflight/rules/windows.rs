@@ -126,6 +126,7 @@ fn linux_first(pool: Pool) -> Verdict {
         if pool.origin != Origin::Separate && cluster.pools()?.iter().any(has_linux) {
             return PASS;
         }
+        pool.site.rely_on_all_pools_of(cluster.resource)?;
         let severity = if cluster.is_new() { Error } else { Warning };
         return capped(severity, "The cluster has no Linux pool when this Windows pool is created");
     };

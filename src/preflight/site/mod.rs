@@ -115,6 +115,25 @@ impl<'a> Site<'a> {
         self.plan.value(&self.plan.resources[link.id])
     }
 
+    /// Notes the doubt in a finding that rests on the plan showing all of a cluster's pools.
+    pub fn rely_on_all_pools_of(&self, cluster: &Resource) -> Known<()> {
+        for pool in self.remaining(POOL).filter(|pool| pool.resource.is_new()) {
+            match self.links.get(&(pool.resource.id, CLUSTER)) {
+                Some(link) if self.plan.resources[link.id].shares_block_with(cluster) => {
+                    self.trusting(*link);
+                }
+                None if self.plan.unobserved(|| pool.get("cluster").text().is_err()) => {
+                    let address = &pool.resource.address;
+                    return Err(Unknown(format!(
+                        "the plan does not show the cluster of {address}"
+                    )));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     /// Notes the doubt in a finding that rests on a block being absent.
     pub fn rely_on_absence(&self, block: Value) {
         // These supply ids and names, on which hardly any block is conditional.

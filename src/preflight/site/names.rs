@@ -142,7 +142,8 @@ impl<'a> Site<'a> {
             Ok("") => None,
             Ok(text) => {
                 let found = self.find(kind, self.name_in(holder, text, kind))?;
-                Some(Link { id: found.id, guessed: false })
+                let is_placed = self.project(self.plan.value(found)).is_some();
+                Some(Link { id: found.id, guessed: text.contains("projects/") && !is_placed })
             }
             Err(_) => self.plan.source(value, kind).or_else(|| self.range_owner(holder, kind)),
         }

@@ -1,6 +1,7 @@
 //! A small JSON tree that carries a plan's marks. A provider's values are mostly nulls and empty
 //! lists, so leaving those out keeps a big plan in little memory.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -98,6 +99,10 @@ impl<'de> Deserialize<'de> for Json {
     }
 }
 
+/// Borrowed, as most keys are dropped.
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// Reads so many levels, and skips what lies below.
 struct Levels(u8);
 
@@ -153,10 +158,10 @@ impl<'de> Visitor<'de> for Levels {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
         let mut entries = Vec::new();
-        while let Some(key) = map.next_key()? {
+        while let Some(Key(key)) = map.next_key()? {
             let value = map.next_value_seed(Levels(self.0 - 1))?;
             if !value.is_blank() {
-                entries.push((key, value));
+                entries.push((key.into(), value));
             }
         }
         Ok(Json::Object(entries.into()))

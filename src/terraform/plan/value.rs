@@ -3,6 +3,19 @@
 use super::json::Json;
 use super::{Action, Plan, Resource};
 
+/// Blocks that the Google provider never fills in, so that only a `dynamic` one can be unknown.
+const NEVER_COMPUTED: &[&str] = &[
+    "additional_ip_ranges_config",
+    "additional_pod_ranges_config",
+    "autoscaling",
+    "cidr_blocks",
+    "dns_config",
+    "maintenance_exclusion",
+    "network_policy",
+    "private_cluster_config",
+    "resource_limits",
+];
+
 /// Why the plan cannot answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Unknown(pub String);
@@ -92,6 +105,7 @@ impl<'a> Value<'a> {
         let body = if listed { self.item(0) } else { self };
         let written = match body.written {
             Written::Body(json) => match json.get(key) {
+                None if NEVER_COMPUTED.contains(&key) => Written::Hidden,
                 None => Written::Omitted,
                 Some(Json::List(blocks)) => Written::Blocks(blocks),
                 Some(expression) => Written::Expression(expression),

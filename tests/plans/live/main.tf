@@ -81,3 +81,35 @@ resource "google_container_node_pool" "own_range" {
   node_config { service_account = "nodes@acme.iam.gserviceaccount.com" }
   network_config { pod_range = "more" }
 }
+
+locals {
+  cluster = google_container_cluster.mixed.id
+}
+
+resource "google_container_cluster" "mixed" {
+  name                     = "mixed"
+  initial_node_count       = 1
+  remove_default_node_pool = true
+  node_config { service_account = "nodes@acme.iam.gserviceaccount.com" }
+}
+
+# The plan does not show that this is the Linux pool that the next one needs.
+#> unchecked nodes-newer
+resource "google_container_node_pool" "by_local" {
+  name    = "by-local"
+  cluster = local.cluster
+  version = "1.33.2-gke.900"
+  node_config { service_account = "nodes@acme.iam.gserviceaccount.com" }
+  management { auto_upgrade = false }
+}
+
+#> unchecked windows-linux-pool
+resource "google_container_node_pool" "windows" {
+  name       = "windows"
+  cluster    = google_container_cluster.mixed.id
+  depends_on = [google_container_node_pool.by_local]
+  node_config {
+    service_account = "nodes@acme.iam.gserviceaccount.com"
+    image_type      = "WINDOWS_LTSC_CONTAINERD"
+  }
+}

@@ -78,6 +78,7 @@ locals {
 
 # The plan cannot tell these blocks from absent ones, so they must give no error.
 #> warning allow-list-required initial-node-count
+#> unchecked auto-provisioning-limits
 resource "google_container_cluster" "dynamic" {
   name = "dynamic"
   private_cluster_config {
@@ -87,6 +88,16 @@ resource "google_container_cluster" "dynamic" {
   dynamic "master_authorized_networks_config" {
     for_each = local.later
     content {}
+  }
+  cluster_autoscaling {
+    enabled = true
+    dynamic "resource_limits" {
+      for_each = local.later
+      content {
+        resource_type = "cpu"
+        maximum       = 8
+      }
+    }
   }
   dynamic "node_pool" {
     for_each = local.later

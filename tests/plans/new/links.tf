@@ -77,15 +77,3 @@ resource "google_container_node_pool" "by_guess" {
   count   = 2
   version = "1.34.1-gke.100"
 }
-
-locals {
-  cluster = google_container_cluster.counted[0].id
-}
-
-#> unchecked nodes-newer
-#> warning pinned-auto-upgrade
-resource "google_container_node_pool" "by_local" {
-  name    = "by-local"
-  cluster = local.cluster
-  version = "1.34.1-gke.100"
-}
