@@ -42,7 +42,9 @@ build_static_release() {
     mkdir -p "$parts"
     cp -u /usr/lib/x86_64-linux-musl/{libc.a,*.o} /usr/lib/llvm-*/lib/libunwind.a \
       "$(gcc -print-file-name=crtbeginS.o)" "$(gcc -print-file-name=crtendS.o)" "$parts"
-    local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS="-Clink-self-contained=yes -Lnative=$parts"
+    # Debian's unwinder calls this glibc function, and only to print before it gives up.
+    local flags="-Clink-self-contained=yes -Lnative=$parts -Clink-arg=-Wl,--defsym=__fprintf_chk=abort"
+    local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS=$flags
   fi
   cross_cargo $target build --release --message-format json-render-diagnostics |
     jq -r '.executable // empty'

@@ -1,5 +1,7 @@
 //! Tests against real Terraform, OpenTofu, gcloud and Kubernetes. `scripts/test-real` runs them.
 
+mod gcloud;
+mod gke_examples;
 mod preflight;
 #[path = "../support/mod.rs"]
 mod support;

@@ -243,7 +243,7 @@ impl State {
         }
         let segments: Vec<&str> = request.path.split('/').skip(1).collect();
         let [
-            "v1",
+            "v1" | "v1beta1",
             "projects",
             _,
             "locations" | "zones",
@@ -254,6 +254,9 @@ impl State {
         else {
             return Response::html(404);
         };
+        if kind == "clusters" && (request.method != "GET" || name.len() > 1) {
+            return super::gke_writes::answer(self, request, location, name);
+        }
         let permission =
             format!("container.{kind}.{}", if name.is_empty() { "list" } else { "get" });
         if self.denied.contains(&permission.as_str()) {

@@ -15,6 +15,11 @@ pub fn tool(name: &str) -> PathBuf {
     tools().join("env/bin").join(name)
 }
 
+/// The Windows executable, which `scripts/wine` runs.
+pub fn windows_build() -> PathBuf {
+    std::env::var_os("GKEHOOK_WINDOWS_BINARY").expect("run this through scripts/test-real").into()
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }

@@ -6,6 +6,7 @@ pub mod access;
 pub mod certificates;
 
 pub mod gke;
+mod gke_writes;
 pub mod identity;
 pub mod kubernetes;
 

@@ -29,9 +29,13 @@ pub struct Run {
     pub stderr: String,
 }
 
-/// The executable under test.
+/// The executable under test: this build, unless `GKEHOOK_BINARY` names another.
 pub fn gkehook_path() -> PathBuf {
-    let built = option_env!("CARGO_BIN_EXE_gkehook").expect("only tests have the executable");
+    std::env::var_os("GKEHOOK_BINARY").map_or_else(built_path, PathBuf::from)
+}
+
+pub fn built_path() -> PathBuf {
+    let Some(built) = option_env!("CARGO_BIN_EXE_gkehook") else { panic!("this is not a test") };
     std::path::absolute(built).unwrap()
 }
 

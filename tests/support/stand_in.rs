@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::sandbox::{Sandbox, gkehook_path};
+use super::sandbox::{Sandbox, built_path};
 
 pub struct StandIn {
     pub path: PathBuf,
@@ -14,7 +14,7 @@ pub struct StandIn {
 impl StandIn {
     /// Puts a program at `relative` (such as `bin/gcloud`). `stand_in_program.rs` explains `rules`.
     pub fn new(sandbox: &Sandbox, relative: &str, rules: Value) -> Self {
-        let built = gkehook_path().with_file_name("examples").join(format!("stand-in{EXE_SUFFIX}"));
+        let built = built_path().with_file_name("examples").join(format!("stand-in{EXE_SUFFIX}"));
         assert!(built.exists(), "build it first: cargo build --example stand-in");
         sandbox.write(&format!("{relative}.rules"), rules.to_string());
         let path = sandbox.path(&format!("{relative}{EXE_SUFFIX}"));

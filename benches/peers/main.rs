@@ -1,0 +1,17 @@
+//! gkehook beside its peers, as whole processes on loopback. `scripts/benchmark` runs it.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod gke;
+mod harness;
+
+use std::process::ExitCode;
+
+use harness::Bench;
+
+fn main() -> ExitCode {
+    let mut bench = Bench::from_arguments();
+    bench.group("gke", gke::run);
+    bench.finish()
+}

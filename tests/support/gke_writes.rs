@@ -1,0 +1,68 @@
+//! Lets the real Google provider make and delete clusters and pools in the simulator.
+
+use serde_json::{Value, json};
+
+use super::gke::{State, cluster_in, operation_in, pool, refusal};
+use super::server::{Request, Response};
+
+/// Answers a write, or a read of a pool. Each operation is done at once.
+pub fn answer(state: &mut State, request: &Request, location: &str, path: &[&str]) -> Response {
+    let missing = || refusal(404, "NOT_FOUND", "Not found.");
+    let pools = |state: &mut State, name: &str| {
+        let index = state.clusters.iter().position(|cluster| cluster["name"] == name)?;
+        Some((index, state.clusters[index]["nodePools"].as_array().cloned().unwrap_or_default()))
+    };
+    let (kind, target) = match (request.method.as_str(), path) {
+        ("POST", []) => {
+            let asked = request.json()["cluster"].take();
+            let name = asked["name"].as_str().unwrap().to_owned();
+            let mut made = merged(asked, cluster_in(location, &name, "RUNNING"));
+            made["nodePools"][0]["name"] = "default-pool".into();
+            // The provider reads these without looking whether they are there.
+            for key in ["legacyAbac", "networkConfig", "addonsConfig"] {
+                made[key] = merged(json!({}), made[key].take());
+            }
+            made["networkConfig"]["network"] = "projects/acme/global/networks/default".into();
+            state.clusters.push(made);
+            ("CREATE_CLUSTER", name)
+        }
+        ("DELETE", [name]) => {
+            state.clusters.retain(|cluster| cluster["name"] != *name);
+            ("DELETE_CLUSTER", name.to_string())
+        }
+        (method, [name, "nodePools", rest @ ..]) => {
+            let Some((index, mut pools)) = pools(state, name) else { return missing() };
+            let (kind, pool_name) = match (method, rest) {
+                ("GET", []) => return Response::json(200, json!({ "nodePools": pools })),
+                ("GET", [wanted]) => {
+                    let found = pools.into_iter().find(|pool| pool["name"] == *wanted);
+                    return found.map_or_else(missing, |pool| Response::json(200, pool));
+                }
+                ("POST", []) => {
+                    let asked = request.json()["nodePool"].take();
+                    let pool_name = asked["name"].as_str().unwrap().to_owned();
+                    pools.push(merged(pool(&pool_name, "RUNNING"), asked));
+                    ("CREATE_NODE_POOL", pool_name)
+                }
+                ("DELETE", [unwanted]) => {
+                    pools.retain(|pool| pool["name"] != *unwanted);
+                    ("DELETE_NODE_POOL", unwanted.to_string())
+                }
+                _ => return missing(),
+            };
+            state.clusters[index]["nodePools"] = pools.into();
+            (kind, format!("{name}/nodePools/{pool_name}"))
+        }
+        _ => return refusal(400, "INVALID_ARGUMENT", "The simulator has no such call."),
+    };
+    let mut operation =
+        operation_in(location, &format!("operation-{}", state.operations.len()), kind, &target);
+    operation["status"] = "DONE".into();
+    state.operations.push(operation.clone());
+    Response::json(200, operation)
+}
+
+fn merged(mut base: Value, top: Value) -> Value {
+    base.as_object_mut().unwrap().extend(top.as_object().cloned().unwrap_or_default());
+    base
+}
