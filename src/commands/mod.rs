@@ -16,6 +16,8 @@ mod token;
 mod versions;
 mod wait_for_cluster;
 mod wait_gke;
+mod wait_kube;
+mod wait_rancher;
 
 mod access;
 mod child;
@@ -57,6 +59,8 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum Wait {
     Gke(wait_gke::Args),
+    Kube(Box<wait_kube::Args>),
+    Rancher(wait_rancher::Args),
 }
 
 impl Command {
@@ -64,6 +68,8 @@ impl Command {
         match self {
             Self::Wait(wait) => match *wait {
                 Wait::Gke(args) => args.run(),
+                Wait::Kube(args) => args.run(),
+                Wait::Rancher(args) => args.run(),
             },
             Self::Status(args) => args.run(),
             Self::CheckEnv(args) => args.run(),

@@ -157,6 +157,8 @@ impl Client {
         let problem = match reply.status.as_u16() {
             401 => problem.hint("check that the credentials are current, and for this cluster"),
             403 => problem.hint("grant this user the permission with a Role or a ClusterRole"),
+            400 => problem.hint("check the names and selectors that you gave"),
+            404 => problem.hint("check the server's address"),
             _ => problem,
         };
         anyhow::Error::new(ApiError { status: reply.status, message }).context(problem)

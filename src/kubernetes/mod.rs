@@ -14,4 +14,5 @@ pub mod requirement;
 pub mod resource;
 pub mod server;
 pub mod version;
+pub mod waiting;
 pub mod yaml;

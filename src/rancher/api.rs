@@ -51,10 +51,11 @@ impl Api {
                 .hint("RANCHER_CA_CERTS and --ca-certificate take PEM text, or a PEM file")?,
             None => Trust::System,
         };
-        Self::new(server, trust, token()?)
+        let tls = Tls { trust, ..Tls::default() };
+        Self::new(server, &http::Settings { tls, ..http::Settings::default() }, token()?)
     }
 
-    pub fn new(server: Url, trust: Trust, token: SecretString) -> Result<Self> {
+    pub fn new(server: Url, settings: &http::Settings, token: SecretString) -> Result<Self> {
         // The provider drops any path, such as /v3 or a page of the dashboard.
         let server = Url::parse(&server.origin().ascii_serialization())?;
         ensure!(
@@ -62,9 +63,7 @@ impl Api {
             Problem::failed(format!("{server} would get the token unencrypted"))
                 .hint("use Rancher's https:// address")
         );
-        let tls = Tls { trust, ..Tls::default() };
-        let http = http::Client::new(&http::Settings { tls, ..http::Settings::default() })?;
-        Ok(Self { server, http, token })
+        Ok(Self { server, http: http::Client::new(settings)?, token })
     }
 
     pub fn name(&self) -> String {

@@ -5,3 +5,5 @@ mod gke_examples;
 mod preflight;
 #[path = "../support/mod.rs"]
 mod support;
+mod wait_kube;
+mod wait_rancher;

@@ -12,6 +12,8 @@ pub mod kubernetes;
 
 pub mod lab;
 
+pub mod rancher;
+
 pub mod real_kubernetes;
 
 pub mod plans;

@@ -16,8 +16,8 @@ use crate::kubernetes::direct::{PEM_LIMIT, from_base64};
 use crate::kubernetes::yaml;
 use crate::system::http::{Proxy, Settings, TokenSource};
 use crate::system::problem::{Hint, Problem};
-use crate::system::text;
 use crate::system::tls::{ClientCertificate, Tls, Trust};
+use crate::system::{log, text};
 
 /// A client for `context`, or for the current one.
 pub fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Client> {
@@ -93,7 +93,8 @@ fn auth(cluster: Entry, user: Entry, settings: &Settings) -> Result<Auth> {
     } else if let Some(token) = token {
         fixed(token)
     } else if let Some(name) = user.text("username") {
-        Auth::Password(name, user.text("password").unwrap_or_default().into())
+        let password = user.text("password").inspect(|password| log::conceal(password));
+        Auth::Password(name, password.unwrap_or_default().into())
     } else if user.fields["exec"].is_object() && settings.tls.client_certificate.is_none() {
         let exec = Entry { fields: &user.fields["exec"], ..user };
         Auth::Plugin(Box::new(Plugin::new(exec, cluster, settings)?))

@@ -176,7 +176,7 @@ impl Feed {
                     break;
                 }
             };
-            let was_settled = self.unready == 0;
+            let was_settled = self.is_settled();
             let is_failure = matches!(&change, Change::Put(Seen { state: State::Failed(_), .. }));
             let is_loss = matches!(change, Change::Gone(_));
             if !self.apply(change) {
@@ -184,11 +184,16 @@ impl Feed {
             }
             (has_news, self.is_fresh) = (true, true);
             // The next change could hide this one: a Job that ends is often deleted at once.
-            if is_failure || was_settled != (self.unready == 0) || (was_settled && is_loss) {
+            if is_failure || was_settled != self.is_settled() || (was_settled && is_loss) {
                 break;
             }
         }
         has_news
+    }
+
+    fn is_settled(&self) -> bool {
+        let has_all = self.objects.len() >= self.selection.names.len().max(1);
+        self.unready == 0 && (has_all || self.is_deleting())
     }
 
     fn lose_watch(&mut self, error: anyhow::Error) {
@@ -209,12 +214,8 @@ impl Feed {
         if self.objects.get(&key) == new.as_ref() {
             return false;
         }
-        let is_set = self.selection.names.is_empty();
-        let holds_up = |seen: &Seen| match seen.state {
-            State::Ready => false,
-            State::Replaced(_) => !is_set,
-            _ => true,
-        };
+        let holds_up =
+            |seen: &Seen| seen.state != State::Ready && self.selection.counts(&seen.state);
         self.unready += usize::from(new.as_ref().is_some_and(holds_up));
         let old = match new {
             Some(seen) => self.objects.insert(key, seen),

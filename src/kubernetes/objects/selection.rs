@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
 
+use crate::kubernetes::readiness::State;
 use crate::kubernetes::resource::KindName;
 use crate::system::problem::Problem;
 
@@ -123,6 +124,12 @@ impl Selection {
         let labels = self.filters.labels.clone().map(|labels| ("labelSelector", labels));
         let fields = only_name.or_else(|| self.filters.fields.clone());
         labels.into_iter().chain(fields.map(|fields| ("fieldSelector", fields))).collect()
+    }
+
+    /// A failed Pod that is being replaced is left out of a set, since it may stay for days beside
+    /// its healthy successor.
+    pub fn counts(&self, state: &State) -> bool {
+        !self.names.is_empty() || !matches!(state, State::Replaced(_))
     }
 
     pub fn includes(&self, name: &str) -> bool {

@@ -31,16 +31,13 @@ fn label(kind: &str, namespace: &str, name: &str) -> String {
     }
 }
 
-/// Each object once, however many spellings reach it. A failed Pod that is being replaced is left
-/// out of a set, since it may stay for days beside its healthy successor.
+/// Each object once, however many spellings reach it.
 fn members(feeds: &[Feed]) -> impl Iterator<Item = (&Resource, &Seen)> {
     let mut members = BTreeMap::new();
     for feed in feeds {
         let Served::As(collection) = &feed.kind else { continue };
         let resource = &collection.resource;
-        let is_named = !feed.selection.names.is_empty();
-        let counts = |(_, seen): &(_, &Seen)| is_named || !matches!(seen.state, State::Replaced(_));
-        let objects = feed.objects.iter().filter(counts);
+        let objects = feed.objects.iter().filter(|(_, seen)| feed.selection.counts(&seen.state));
         members.extend(
             objects.map(|(key, seen)| ((&resource.kind, &resource.group, key), (resource, seen))),
         );
@@ -64,10 +61,11 @@ pub fn snapshot(feeds: &[Feed], least: usize) -> Snapshot {
     let objects: Vec<Target> =
         members(feeds).map(|(resource, seen)| target(resource, seen)).collect();
     let mut targets: Vec<Target> = feeds.iter().flat_map(absences).collect();
-    if feeds.iter().all(Feed::is_deleting) {
-        targets.push(Target::new("the rest", Verdict::Ready));
-    } else if objects.len() < least && targets.is_empty() {
-        targets.push(shortage(feeds, objects.len(), least));
+    if objects.len() < least && targets.is_empty() {
+        targets.push(match feeds.iter().all(Feed::is_deleting) {
+            true => Target::new("deletion", Verdict::Ready),
+            false => shortage(feeds, objects.len(), least),
+        });
     }
     targets.extend(objects);
     Snapshot { targets }
