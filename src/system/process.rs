@@ -14,14 +14,16 @@ use super::{env, log, text};
 /// The full path of a program, such as `gcloud.cmd` for `gcloud`. A missing one is exit 127.
 pub fn find(program: impl AsRef<OsStr>) -> Result<PathBuf> {
     let program = Path::new(program.as_ref());
-    which::which(program).map_err(|_| not_found(program).into())
+    which::which(program)
+        .map_err(|_| not_found(program, &env::var("PATH").unwrap_or_default()).into())
 }
 
-fn not_found(program: &Path) -> Problem {
+/// `path` is the value of PATH that was searched.
+pub fn not_found(program: &Path, path: &str) -> Problem {
     let place = if program.components().count() > 1 {
         "there is no program at that path".to_owned()
     } else {
-        format!("it is in no folder of PATH ({})", env::var("PATH").unwrap_or_default())
+        format!("it is in no folder of PATH ({path})")
     };
     let remedy = match program.file_stem().and_then(OsStr::to_str) {
         Some("gcloud" | "gsutil" | "bq") => {

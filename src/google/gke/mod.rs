@@ -12,5 +12,5 @@ pub use self::client::{Gke, VIEWER};
 pub use self::model::{Cluster, Operation};
 pub use self::name::ClusterName;
 pub use self::readiness::{Goal, Until};
-pub use self::source::{status, wait};
+pub use self::source::{Clusters, status, wait};
 pub use self::summary::Summary;

@@ -34,7 +34,7 @@ pub async fn status(
     Ok(clusters.output())
 }
 
-struct Clusters<'a> {
+pub struct Clusters<'a> {
     gke: Gke<'a>,
     goal: Goal,
     /// One for each project.
@@ -44,7 +44,7 @@ struct Clusters<'a> {
 }
 
 impl<'a> Clusters<'a> {
-    fn new(google: &'a Google, names: &[ClusterName], goal: Goal) -> Self {
+    pub fn new(google: &'a Google, names: &[ClusterName], goal: Goal) -> Self {
         let mut clusters = Self { gke: Gke(google), goal, surveys: Vec::new(), places: Vec::new() };
         for name in names {
             let surveys = &mut clusters.surveys;
@@ -57,6 +57,14 @@ impl<'a> Clusters<'a> {
             surveys[survey].names.push(name.clone());
         }
         clusters
+    }
+
+    pub fn summaries(&self) -> Vec<Summary> {
+        let summary = |&(survey, index): &(usize, usize)| {
+            let survey = &self.surveys[survey];
+            Summary::new(&survey.names[index], &survey.sighting(index))
+        };
+        self.places.iter().map(summary).collect()
     }
 
     async fn refresh(&mut self) -> Result<()> {
@@ -106,10 +114,6 @@ impl Source for Clusters<'_> {
     }
 
     fn output(self) -> Vec<Summary> {
-        let summary = |&(survey, index): &(usize, usize)| {
-            let survey = &self.surveys[survey];
-            Summary::new(&survey.names[index], &survey.sighting(index))
-        };
-        self.places.iter().map(summary).collect()
+        self.summaries()
     }
 }

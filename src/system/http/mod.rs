@@ -12,7 +12,7 @@ pub use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use secrecy::{ExposeSecret, SecretString};
 
 pub use self::reply::{REPLY_LIMIT, Reply};
-use super::problem::Problem;
+use super::problem::{Hint, Problem};
 use super::tls::{self, Tls, Trust};
 use super::{env, log};
 
@@ -180,7 +180,9 @@ pub fn shown(url: &Url) -> String {
 fn bearer(token: &SecretString) -> Result<HeaderValue> {
     log::conceal(token.expose_secret());
     let value = HeaderValue::try_from(format!("Bearer {}", token.expose_secret())).ok();
-    let mut value = value.context("the token holds characters that no token can have")?;
+    let mut value = value
+        .context("the token holds characters that no token can have")
+        .hint("give the token alone, on one line")?;
     value.set_sensitive(true);
     Ok(value)
 }
