@@ -11,6 +11,7 @@ mod kubectl_fleet_wrapper;
 mod kubectl_wrapper;
 mod preflight;
 mod sdk;
+mod sh;
 mod status;
 mod token;
 mod versions;
@@ -43,6 +44,7 @@ pub enum Command {
     CheckEnv(check_env::Args),
     CheckComponents(check_components::Args),
     Sdk(sdk::Args),
+    Sh(sh::Args),
     Versions(versions::Args),
     Preflight(preflight::Args),
     WaitForCluster(wait_for_cluster::Args),
@@ -75,6 +77,7 @@ impl Command {
             Self::CheckEnv(args) => args.run(),
             Self::CheckComponents(args) => args.run(),
             Self::Sdk(args) => args.run(),
+            Self::Sh(args) => args.run(),
             Self::Versions(args) => args.run(),
             Self::Preflight(args) => args.run(),
             Self::WaitForCluster(args) => args.run(),

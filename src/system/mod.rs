@@ -8,6 +8,7 @@ pub mod http;
 pub mod lock;
 pub mod log;
 pub mod own_program;
+pub mod posix;
 pub mod private_folder;
 pub mod problem;
 pub mod process;
