@@ -5,6 +5,7 @@ mod support;
 
 mod gke;
 mod harness;
+mod preflight;
 
 use std::process::ExitCode;
 
@@ -13,5 +14,6 @@ use harness::Bench;
 fn main() -> ExitCode {
     let mut bench = Bench::from_arguments();
     bench.group("gke", gke::run);
+    bench.group("preflight", preflight::run);
     bench.finish()
 }

@@ -12,6 +12,6 @@ mod kube_timelines;
 mod preflight;
 mod sdk_install;
 mod versions;
-mod wrapper;
 mod wait_kube;
 mod wait_rancher;
+mod wrapper;

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::report;
 use crate::support::sandbox::Sandbox;
+use crate::support::stand_in::StandIn;
 use crate::support::{as_windows_saves, plans, seeded};
 
 #[test]
@@ -56,6 +57,23 @@ fn a_saved_plan_needs_a_program_to_convert_it() {
     let sandbox = Sandbox::new();
     sandbox.write("tfplan", "PK\x03\x04");
     sandbox.run("preflight tfplan").fails(127, "neither terraform nor tofu is on PATH");
+}
+
+#[test]
+fn a_saved_plan_goes_to_opentofu_when_terraform_cannot_read_it() {
+    let (sandbox, plan) = (Sandbox::new(), plans::text("provider-3"));
+    sandbox.write("my root/-tf plan", "PK\x03\x04");
+    sandbox.write("my root/.terraform/marker", "");
+    StandIn::new(&sandbox, "bin/terraform", json!([{ "stderr": "Wrong version.", "exit": 1 }]));
+    let check = "preflight 'my root/-tf plan' --json";
+    sandbox.run(check).fails(1, "Wrong version.").says("hint: in the plan's own folder");
+
+    let tofu = StandIn::new(&sandbox, "bin/tofu", json!([{ "stdout": plan }]));
+    assert_eq!(sandbox.run(check).exits(1).json(), report(&plan));
+    let call = &tofu.calls()[0];
+    assert!(call["cwd"].as_str().unwrap().ends_with("my root"), "{call}");
+    assert!(std::path::Path::new(call["args"][3].as_str().unwrap()).is_file(), "{call}");
+    sandbox.run(&format!("{check} --terraform terraform")).fails(1, "Wrong version.");
 }
 
 #[test]

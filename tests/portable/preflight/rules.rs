@@ -24,7 +24,7 @@ fn provider_3_gives_the_findings_that_its_comments_name() {
 #[test]
 fn every_rule_has_a_plan_that_trips_it_and_a_near_miss() {
     let expected = plans::FIXTURES.map(plans::expected).concat();
-    // No provider that can be installed plans these, so their tests below edit a real plan.
+    // Today's providers save no plan with these, so their tests below edit a real plan.
     let edited = ["manifest-status", "rancher-monitoring"];
     for rule in preflight::rule_ids() {
         let has = |outcomes: &[&str]| {
