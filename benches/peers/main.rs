@@ -6,6 +6,7 @@ mod support;
 mod gke;
 mod harness;
 mod preflight;
+mod patch;
 
 use std::process::ExitCode;
 
@@ -15,5 +16,6 @@ fn main() -> ExitCode {
     let mut bench = Bench::from_arguments();
     bench.group("gke", gke::run);
     bench.group("preflight", preflight::run);
+    bench.group("patch", patch::run);
     bench.finish()
 }

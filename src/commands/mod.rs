@@ -10,6 +10,9 @@ mod kubectl;
 mod kubectl_fleet_wrapper;
 mod kubectl_wrapper;
 mod preflight;
+
+mod module_step;
+mod patch;
 mod sdk;
 mod sh;
 mod status;
@@ -42,6 +45,8 @@ pub enum Command {
     Wait(Box<Wait>),
     Status(status::Args),
     CheckEnv(check_env::Args),
+    Patch(patch::Args),
+    ModuleStep(module_step::Args),
     CheckComponents(check_components::Args),
     Sdk(sdk::Args),
     Sh(sh::Args),
@@ -75,6 +80,8 @@ impl Command {
             },
             Self::Status(args) => args.run(),
             Self::CheckEnv(args) => args.run(),
+            Self::Patch(args) => args.run(),
+            Self::ModuleStep(args) => args.run(),
             Self::CheckComponents(args) => args.run(),
             Self::Sdk(args) => args.run(),
             Self::Sh(args) => args.run(),

@@ -2,3 +2,10 @@
 
 pub mod plan;
 pub mod scripts;
+
+mod config;
+mod evaluate;
+mod installed;
+pub mod patch;
+pub mod step;
+mod syntax;

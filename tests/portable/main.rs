@@ -10,6 +10,9 @@ mod gke;
 mod identity;
 mod kube_timelines;
 mod preflight;
+
+mod patch;
+
 mod sdk_install;
 mod versions;
 mod wait_kube;

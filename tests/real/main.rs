@@ -7,3 +7,5 @@ mod preflight;
 mod support;
 mod wait_kube;
 mod wait_rancher;
+
+mod patch;

@@ -13,6 +13,7 @@ pub mod kubernetes;
 pub mod lab;
 
 pub mod rancher;
+pub mod modules;
 
 pub mod real_kubernetes;
 

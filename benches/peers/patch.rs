@@ -1,0 +1,37 @@
+//! `patch` on 200 installed copies of the gcloud module.
+
+use std::time::Duration;
+
+use crate::harness::{Bench, Job};
+use crate::support::lab::{self, Terraform};
+use crate::support::sandbox::Sandbox;
+
+const MODULES: usize = 200;
+
+pub fn run(bench: &mut Bench) {
+    let sandbox = Sandbox::new();
+    let archive = sandbox.path("gcloud.tar.gz");
+    let files = ["main.tf", "variables.tf", "outputs.tf", "versions.tf", "scripts"];
+    let tar = [&["-czf", archive.to_str().unwrap()][..], &files].concat();
+    duct::cmd("tar", tar).dir(&bench.gcloud_module).run().unwrap();
+    let call = |n| format!("module \"m{n}\" {{\n  source = \"file://{}\"\n}}\n", archive.display());
+    sandbox.write("main.tf", (0..MODULES).map(call).collect::<String>());
+    Terraform::new(&sandbox, "terraform", ".").init();
+    let validate = Job::new(&sandbox, lab::tool("terraform"), "validate").time();
+
+    let first_patch = || -> Duration {
+        let mut times = [(); 5].map(|()| {
+            sandbox.run("patch --undo").succeeds();
+            Job::gkehook(&sandbox, "patch").time()
+        });
+        times.sort();
+        times[2]
+    };
+    let work = "`patch` on 200 modules, against `terraform validate`";
+    bench.compare(work, first_patch(), validate, Some(10.0));
+    for n in 0..MODULES {
+        let main = format!(".terraform/modules/m{n}/main.tf");
+        sandbox.write(&main, format!("{}# Fork {n}\n", sandbox.read(&main)));
+    }
+    bench.compare("The same, with no two alike", first_patch(), validate, Some(10.0));
+}
