@@ -7,6 +7,7 @@ mod gke;
 mod harness;
 mod preflight;
 mod patch;
+mod sh;
 
 use std::process::ExitCode;
 
@@ -17,5 +18,6 @@ fn main() -> ExitCode {
     bench.group("gke", gke::run);
     bench.group("preflight", preflight::run);
     bench.group("patch", patch::run);
+    bench.group("sh", sh::run);
     bench.finish()
 }

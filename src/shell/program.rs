@@ -8,11 +8,12 @@ use std::process::Stdio;
 use brush_core::openfiles::OpenFile;
 use brush_core::sys::commands::CommandFdInjectionExt;
 
+use super::Dialect;
 use super::interpreter::{Flow, Interpreter};
 use super::lookup::Found;
 use super::script::{self, Header};
 use crate::system::posix::{self, signals};
-use crate::system::problem::Problem;
+use crate::system::process;
 
 pub const CANNOT_RUN: i32 = 126;
 pub const NOT_FOUND: i32 = 127;
@@ -30,10 +31,8 @@ impl Interpreter {
                 self.fail(CANNOT_RUN, format_args!("cannot run {name}: it is a folder"))
             }
             None => {
-                self.report(
-                    &Problem::failed(format!("cannot find the program {name}"))
-                        .hint("install it, add its folder to PATH, or give its full path"),
-                );
+                let path = self.brush.env_str("PATH").unwrap_or_default();
+                self.report(&process::not_found(Path::new(name), &path));
                 NOT_FOUND
             }
         })
@@ -62,6 +61,9 @@ impl Interpreter {
                 return self.subshell().run_to_end(|shell| {
                     shell.nested(|shell| shell.run_words(&interpreter, whole_job))
                 });
+            }
+            (Header::Text, Err(error)) if error.kind() != io::ErrorKind::PermissionDenied => {
+                return self.interpret_file(Dialect::Posix, &[], name, path, arguments);
             }
             (_, Err(error)) => error,
         };

@@ -22,6 +22,8 @@ pub enum Header {
     Shell(Dialect, Vec<String>),
     /// Another interpreter's command line.
     Other(Vec<String>),
+    /// Text with no `#!` and no extension, which a shell takes for its own.
+    Text,
     Program,
 }
 
@@ -45,6 +47,8 @@ pub fn header(path: &Path) -> Header {
     let Some(line) = start.lines().next().and_then(|line| line.strip_prefix("#!")) else {
         return if is_named_as_one(path) {
             Header::Shell(Dialect::Posix, Vec::new())
+        } else if path.extension().is_none() && !bytes.is_empty() && !bytes.contains(&0) {
+            Header::Text
         } else {
             Header::Program
         };

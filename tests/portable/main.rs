@@ -14,6 +14,7 @@ mod preflight;
 mod patch;
 
 mod sdk_install;
+mod sh;
 mod versions;
 mod wait_kube;
 mod wait_rancher;

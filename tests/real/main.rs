@@ -3,6 +3,7 @@
 mod gcloud;
 mod gke_examples;
 mod preflight;
+mod sh;
 #[path = "../support/mod.rs"]
 mod support;
 mod wait_kube;

@@ -62,10 +62,12 @@ pub fn find(name: &str) -> Option<Builtin> {
         "." | "source" => Interpreter::source,
         "break" => |shell, arguments| leave_loops(shell, arguments, Stop::Break),
         "continue" => |shell, arguments| leave_loops(shell, arguments, Stop::Continue),
-        "exit" => |shell, arguments| Err(Stop::Exit(status(shell, arguments)?)),
-        "return" => |shell, arguments| Err(Stop::Return(status(shell, arguments)?)),
+        "exit" => |shell, arguments| leave(shell, arguments, Stop::Exit),
+        "return" => |shell, arguments| leave(shell, arguments, Stop::Return),
         "eval" => |shell, arguments| shell.nested(|shell| shell.run_text(&arguments.join(" "))),
         "builtin" => |shell, arguments| shell.run_words(arguments, false),
+        "[" => |shell, arguments| test(shell, "[", arguments),
+        "test" => |shell, arguments| test(shell, "test", arguments),
         "cd" => cd,
         "command" => command,
         "echo" => echo,
@@ -152,12 +154,30 @@ impl Interpreter {
     }
 }
 
-fn status(shell: &Interpreter, arguments: &[String]) -> Flow {
-    let Some(number) = arguments.first() else { return Ok(shell.status) };
-    let code = number
-        .parse::<i32>()
-        .map_err(|_| Stop::Exit(shell.fail(2, format_args!("{number} is not an exit code"))))?;
-    Ok(posix::narrowed(code))
+/// `exit` and `return`
+fn leave(shell: &Interpreter, arguments: &[String], stop: fn(i32) -> Stop) -> Flow {
+    let Some(number) = arguments.first() else { return Err(stop(shell.status)) };
+    let Ok(code) = number.parse() else {
+        let status = shell.fail(2, format_args!("`{number}` is not an exit code"));
+        return Err(if shell.dialect == Dialect::Bash { stop(status) } else { Stop::Exit(status) });
+    };
+    Err(stop(posix::narrowed(code)))
+}
+
+/// brush calls a comparison with something that is no number false, and says nothing.
+fn test(shell: &mut Interpreter, name: &str, arguments: &[String]) -> Flow {
+    let comparisons = arguments.windows(3).filter(|words| {
+        matches!(words[1].as_str(), "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge")
+            && words[2] != "]"
+            && !matches!(words[0].as_str(), "=" | "!=")
+    });
+    let mut operands = comparisons.flat_map(|words| [&words[0], &words[2]]);
+    match operands.find(|operand| operand.trim().parse::<i64>().is_err()) {
+        Some(operand) => {
+            Ok(shell.fail(2, format_args!("{name}: `{operand}` is not a whole number")))
+        }
+        None => shell.run_brush_builtin(name, arguments.iter().map(CommandArg::from)),
+    }
 }
 
 fn leave_loops(shell: &Interpreter, arguments: &[String], stop: fn(usize) -> Stop) -> Flow {
