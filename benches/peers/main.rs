@@ -5,9 +5,10 @@ mod support;
 
 mod gke;
 mod harness;
-mod preflight;
+mod kube;
 mod patch;
 mod sh;
+mod preflight;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,7 @@ use harness::Bench;
 fn main() -> ExitCode {
     let mut bench = Bench::from_arguments();
     bench.group("gke", gke::run);
+    bench.group("kube", kube::run);
     bench.group("preflight", preflight::run);
     bench.group("patch", patch::run);
     bench.group("sh", sh::run);

@@ -28,6 +28,7 @@ mod child;
 mod cluster_result;
 mod goal;
 mod identity;
+mod kube_connection;
 mod place;
 mod route;
 mod script_arguments;

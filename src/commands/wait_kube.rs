@@ -1,21 +1,17 @@
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
 
 use super::Outcome;
+use super::kube_connection::ConnectionArgs;
 use super::timing::WaitTiming;
-use crate::kubernetes::client::Client;
 use crate::kubernetes::objects::manifest;
 use crate::kubernetes::objects::selection::{self, Filters};
 use crate::kubernetes::readiness::Goal;
 use crate::kubernetes::requirement::{Api, Requirements};
 use crate::kubernetes::version::Version;
 use crate::kubernetes::waiting::{self, Summary, Wanted};
-use crate::kubernetes::{direct, kubeconfig};
 use crate::system::log::GOOD;
 use crate::system::problem::Problem;
 use crate::system::runtime;
-use crate::wait::Deadline;
 
 /// Wait until a Kubernetes API server, or objects in it, are ready
 ///
@@ -80,24 +76,6 @@ struct RequirementArgs {
     server_side_apply: bool,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Connection")]
-struct ConnectionArgs {
-    /// The kubeconfig to use [default: KUBECONFIG, or ~/.kube/config]
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context to use [default: its current one]
-    #[arg(long)]
-    context: Option<String>,
-    /// The API server's address, to connect with the token in KUBE_TOKEN and no kubeconfig
-    #[arg(long, value_name = "URL", conflicts_with_all = ["kubeconfig", "context"])]
-    server: Option<String>,
-    /// That server's CA: a PEM file, PEM text, or that text in base64 [default: the system's roots]
-    #[arg(long, alias = "certificate-authority", value_name = "CA")]
-    #[arg(requires = "server", allow_hyphen_values = true)]
-    ca_certificate: Option<String>,
-}
-
 impl Args {
     pub fn run(self) -> Result<Outcome> {
         let settings = self.timing.start()?;
@@ -106,7 +84,7 @@ impl Args {
         let wanted = Wanted { requirements, ..self.objects.wanted(&self.resource)? };
         let is_about_objects = !wanted.references.is_empty();
         let summary = runtime::block_on(async {
-            let mut client = self.connection.client(settings.deadline).await?;
+            let mut client = self.connection.client(settings).await?;
             client.namespace = self.objects.namespace.unwrap_or(client.namespace);
             selection::check_namespace(&client.namespace)?;
             waiting::wait(client, wanted, settings).await
@@ -153,16 +131,6 @@ impl ObjectArgs {
         }
         let least = self.min.unwrap_or(1) as usize;
         Ok(Wanted { references, filters, goals: self.goals.clone(), least, ..Wanted::default() })
-    }
-}
-
-impl ConnectionArgs {
-    async fn client(&self, deadline: Deadline) -> Result<Client> {
-        let _ = deadline;
-        match &self.server {
-            Some(server) => direct::connect(server, self.ca_certificate.as_deref()),
-            None => kubeconfig::connect(self.kubeconfig.as_deref(), self.context.as_deref()),
-        }
     }
 }
 

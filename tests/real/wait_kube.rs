@@ -286,12 +286,14 @@ fn survives_a_restart(server: &mut RealApiServer) {
     deletion.shows("it still exists");
     server.stop();
     let api = Waiting::start(server.sandbox(), "");
-    [&node, &deletion, &api].map(|waiting| waiting.shows("retrying: no answer"));
+    for waiting in [&node, &deletion, &api] {
+        waiting.shows("retrying: no answer");
+    }
     server.resume();
     server.admin.set_status(&format!("{NODES}/late"), ready());
     api.end().succeeds();
     node.end().succeeds();
-    deletion.shows("");
+    assert!(deletion.child.try_wait().unwrap().is_none(), "an outage is not a deletion");
     server.admin.delete(&format!("{NODES}/a"));
     deletion.end().succeeds();
 }

@@ -12,8 +12,8 @@ pub mod kubernetes;
 
 pub mod lab;
 
-pub mod rancher;
 pub mod modules;
+pub mod rancher;
 
 pub mod real_kubernetes;
 

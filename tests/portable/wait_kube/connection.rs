@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{node, wait};
 use crate::support::as_windows_saves;
 use crate::support::certificates::Authority;
+use crate::support::gke::{self, Gke};
 use crate::support::kubernetes::{ApiServer, TOKEN, kubeconfig};
 use crate::support::sandbox::{Run, Sandbox, gkehook_path};
 use crate::support::stand_in::StandIn;
@@ -215,4 +216,41 @@ fn a_broken_plugin_fails_with_its_cause() {
     run(Some(prints(json!({}))), "").fails(1, "no token or certificate");
     run(Some(json!([{ "sleep_ms": 50_000 }])), "--timeout 1").exits(124);
     assert_eq!(api.server.requests().len(), 0);
+}
+
+#[test]
+fn by_gke_cluster_even_one_that_is_still_being_created() {
+    let api = ApiServer::start(34);
+    api.state().tokens = vec![gke::TOKEN.into()];
+    api.put(node("a", true));
+    let mut new = gke::cluster("prod", "PROVISIONING");
+    new["endpoint"] = "".into();
+    let gke = Gke::start([new]);
+    let (address, ca) = (api.server.address.to_string(), BASE64_STANDARD.encode(&api.ca));
+    gke.after(4, move |state| {
+        state.set_status("prod", "RUNNING");
+        state.cluster("prod")["endpoint"] = address.into();
+        state.cluster("prod")["masterAuth"] = json!({ "clusterCaCertificate": ca });
+    });
+    let sandbox = gke.sandbox();
+    wait(&sandbox, "nodes --cluster prod --verbose").succeeds().prints("node/a").hides(gke::TOKEN);
+    let query = json!({ "cluster": "prod", "resources": r#"["node/a"]"#, "for": r#"["create"]"# });
+    assert_eq!(sandbox.external("wait kube", query).succeeds().json()["count"], "1");
+    wait(&sandbox, "--cluster prdo").fails(1, "prdo");
+}
+
+#[test]
+fn a_flag_of_another_way_to_connect_is_never_ignored() {
+    let sandbox = Sandbox::new();
+    for args in [
+        "--project acme",
+        "--context a --project acme",
+        "--context a --cluster b",
+        "--context a --ca-certificate b",
+        "--ca-certificate a",
+    ] {
+        wait(&sandbox, args).exits(2);
+    }
+    wait(&sandbox, "--server ''").fails(2, "--server");
+    wait(&sandbox, "--cluster ''").exits(2);
 }
