@@ -9,6 +9,7 @@ mod kube;
 mod patch;
 mod sh;
 mod preflight;
+mod wrapper;
 
 use std::process::ExitCode;
 
@@ -21,5 +22,6 @@ fn main() -> ExitCode {
     bench.group("preflight", preflight::run);
     bench.group("patch", patch::run);
     bench.group("sh", sh::run);
+    bench.group("wrapper", wrapper::run);
     bench.finish()
 }

@@ -13,7 +13,7 @@ use crate::system::problem::{Hint, Problem};
 use crate::system::tls::{Tls, Trust};
 use crate::wait::{self, Deadline};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Route {
     pub internal_ip: bool,
     pub dns_endpoint: bool,

@@ -7,6 +7,7 @@ pub mod endpoint;
 pub mod fleet;
 pub mod gke;
 pub mod identity;
+pub mod reachable;
 mod refusal;
 
 pub mod late_errors;

@@ -10,3 +10,4 @@ mod wait_kube;
 mod wait_rancher;
 
 mod patch;
+mod wrapper;

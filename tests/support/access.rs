@@ -4,6 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::gke::{self, Gke, PROJECT, PROJECT_NUMBER, REGION};
+use super::identity::{authorized_user, holder, serve_tokens};
 use super::kubernetes::ApiServer;
 use super::sandbox::Sandbox;
 use super::server::Response;
@@ -13,7 +14,6 @@ pub const CONTEXT: &str = "gke_acme_europe-west1_prod";
 /// The first arguments of `kubectl_wrapper.sh` for it.
 pub const SCRIPT_NAMES: &str = "prod europe-west1 acme";
 pub const ROBOT: &str = "robot@acme.iam.gserviceaccount.com";
-pub const EXPIRY: &str = "2099-01-02T03:04:05Z";
 
 /// A running cluster whose API server is at `url`. `ca` is PEM.
 pub fn cluster_at(name: &str, url: &str, ca: &str) -> Value {
@@ -54,36 +54,21 @@ pub fn clusters_of_each_kind() -> Vec<Value> {
     kinds.map(cluster).into()
 }
 
-/// The access token that `account` gets, whether signed in or impersonated.
-pub fn token_of(account: &str) -> String {
-    format!("ya29.SECRET-access-of-{account}")
-}
-
-/// GKE, with a token server for `sign_in` and for impersonation.
+/// GKE, with a token server.
 pub fn google(clusters: impl IntoIterator<Item = Value>) -> Gke {
     let gke = Gke::start(clusters);
-    gke.route(|request| {
-        if request.path == "/token" {
-            let token = token_of(request.form()["refresh_token"].strip_prefix("SECRET-refresh-")?);
-            return Some(Response::json(200, json!({ "access_token": token, "expires_in": 3600 })));
-        }
-        let account = request.path.strip_suffix(":generateAccessToken")?.rsplit('/').next()?;
-        let token = token_of(&account.replace("%40", "@"));
-        Some(Response::json(200, json!({ "accessToken": token, "expireTime": EXPIRY })))
-    });
+    serve_tokens(&gke, 3600);
     gke
 }
 
 /// The contents of a credentials file for a person called `name`.
 pub fn sign_in(gke: &Gke, name: &str) -> String {
-    let file = json!({
-        "type": "authorized_user",
-        "client_id": "client",
-        "client_secret": "SECRET-client",
-        "refresh_token": format!("SECRET-refresh-{name}"),
-        "token_uri": format!("{}/token", gke.server.url),
-    });
-    file.to_string()
+    authorized_user(gke, name).to_string()
+}
+
+/// Whom a token acts as, such as `robot`, whoever impersonates it.
+pub fn actor(token: &str) -> String {
+    holder(token).split("-via-").next().unwrap().to_owned()
 }
 
 /// The gateway's address for a membership.

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{CONFIG, config, plugin_token};
+use super::{CONFIG, config, plugin_actor};
 use crate::support::access::*;
 use crate::support::gke::{self, REGION, cluster};
 use crate::support::server::Response;
@@ -90,7 +90,7 @@ fn the_entry_keeps_its_identity_options_and_no_secret() {
     let args = &config["users"][0]["user"]["exec"]["args"];
     assert!(std::path::Path::new(args[2].as_str().unwrap()).is_absolute());
     assert_eq!(*args, json!(["token", "--credentials", args[2], "--auth", "gcloud"]));
-    assert_eq!(plugin_token(&sandbox, &config), token_of("alice"));
+    assert_eq!(plugin_actor(&sandbox, &config), "alice");
     assert_eq!(sandbox.files_holding("SECRET"), [key]);
 }
 
@@ -121,7 +121,7 @@ fn a_membership_goes_through_connect_gateway() {
         let config = config(&sandbox);
         assert_eq!(config["current-context"], format!("connectgateway_acme_{location}_{name}"));
         assert_eq!(config["clusters"][0]["cluster"], json!({ "server": gateway(location, name) }));
-        assert_eq!(plugin_token(&sandbox, &config), gke::TOKEN);
+        assert_eq!(plugin_actor(&sandbox, &config), gke::TOKEN);
     }
     sandbox.run("credentials --membership twin").fails(1, "global and europe-west1");
     sandbox.run("credentials --membership edg").fails(1, "the nearest name is edge");

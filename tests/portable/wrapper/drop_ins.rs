@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::{config_seen_by, kubectl, last_call, listing, plugin_token};
+use super::{config_seen_by, kubectl, last_call, listing, plugin_actor};
 use crate::support::access::*;
 use crate::support::certificates::Authority;
 use crate::support::gke::TOKEN;
@@ -16,24 +16,24 @@ fn every_released_form_runs_its_whole_command_as_its_identity() {
     let mut sandbox = gke.sandbox();
     add_fleet(&gke, &mut sandbox);
     let kubectl = kubectl(&sandbox);
-    let (cluster, robot) = ("private europe-west1 acme", token_of(ROBOT));
+    let (cluster, robot) = ("private europe-west1 acme", "robot");
     let (public, private, edge) =
         ("https://127.0.0.1", "https://127.0.0.2", gateway("global", "edge"));
     for (command, args, server, token) in [
         ("wrapper", format!("{cluster} false false"), public, TOKEN),
         ("wrapper", format!("--form cluster -- {cluster} true false"), private, TOKEN),
-        ("wrapper", format!("{cluster} false false true {ROBOT}"), public, &robot),
+        ("wrapper", format!("{cluster} false false true {ROBOT}"), public, robot),
         ("wrapper", format!("{cluster} true false clusters"), private, TOKEN),
-        ("wrapper", format!("{cluster} false false clusters true {ROBOT}"), public, &robot),
+        ("wrapper", format!("{cluster} false false clusters true {ROBOT}"), public, robot),
         ("wrapper", "edge global acme false false fleet memberships".into(), &edge, TOKEN),
         (
             "wrapper",
             format!("edge global acme false false 'fleet memberships' true {ROBOT}"),
             &edge,
-            &robot,
+            robot,
         ),
         ("fleet-wrapper", "edge global acme false".into(), &edge, TOKEN),
-        ("fleet-wrapper", format!("edge global acme {ROBOT}"), &edge, &robot),
+        ("fleet-wrapper", format!("edge global acme {ROBOT}"), &edge, robot),
     ] {
         sandbox
             .run(&format!("kubectl-{command} -v {args} kubectl get pods -A"))
@@ -42,8 +42,8 @@ fn every_released_form_runs_its_whole_command_as_its_identity() {
         assert_eq!(last_call(&kubectl)["args"], json!(["get", "pods", "-A"]), "{args}");
         let config = config_seen_by(&kubectl);
         assert_eq!(config["clusters"][0]["cluster"]["server"], server, "{args}");
-        assert_eq!(plugin_token(&sandbox, &config), token, "{args}");
-        assert_eq!(gke.tokens().last().unwrap(), token, "{args}");
+        assert_eq!(plugin_actor(&sandbox, &config), token, "{args}");
+        assert_eq!(actor(gke.tokens().last().unwrap()), token, "{args}");
     }
     assert_eq!(kubectl.calls().len(), 9);
     assert!(listing(&sandbox, "tmp").is_empty());
@@ -58,7 +58,7 @@ fn a_drop_in_keeps_gclouds_identity_and_gets_its_token_when_it_runs() {
     for token in ["at-create", "at-destroy"] {
         sandbox.set("CLOUDSDK_AUTH_ACCESS_TOKEN", token);
         sandbox.run(&format!("kubectl-wrapper {SCRIPT_NAMES} false false kubectl")).succeeds();
-        assert_eq!(plugin_token(&sandbox, &config_seen_by(&kubectl)), token);
+        assert_eq!(plugin_actor(&sandbox, &config_seen_by(&kubectl)), token);
     }
     assert_eq!(gke.tokens(), ["at-create", "at-destroy"]);
 }
@@ -130,6 +130,6 @@ fn a_given_token_is_used_and_never_written_down() {
     assert_eq!(config["contexts"][0]["context"]["namespace"], "default");
     let variable = "GKEHOOK_WRAPPER_TOKEN";
     sandbox.set(variable, last_call(&kubectl)["env"][variable].as_str().unwrap());
-    assert_eq!(plugin_token(&sandbox, &config), kubernetes::TOKEN);
+    assert_eq!(plugin_actor(&sandbox, &config), kubernetes::TOKEN);
     assert!(gke.server.requests().is_empty());
 }

@@ -7,10 +7,11 @@ mod kubeconfig_file;
 mod programs;
 mod signals;
 mod token;
+mod wait_api;
 
 use serde_json::{Value, json};
 
-use crate::support::access::parse_kubeconfig;
+use crate::support::access::{actor, parse_kubeconfig};
 use crate::support::sandbox::{Run, Sandbox};
 use crate::support::stand_in::StandIn;
 
@@ -33,12 +34,12 @@ fn config_seen_by(program: &StandIn) -> Value {
     parse_kubeconfig(last_call(program)["files"]["KUBECONFIG"].as_str().unwrap())
 }
 
-/// The token that kubectl would get from the first user's plugin.
-fn plugin_token(sandbox: &Sandbox, config: &Value) -> String {
+/// Whom kubectl would act as, with the first user's plugin.
+fn plugin_actor(sandbox: &Sandbox, config: &Value) -> String {
     let exec = &config["users"][0]["user"]["exec"];
     let args: Vec<String> = serde_json::from_value(exec["args"].clone()).unwrap();
     let command = sandbox.command(exec["command"].as_str().unwrap(), &args);
-    Run::of(command).succeeds().json()["status"]["token"].as_str().unwrap().to_owned()
+    actor(Run::of(command).succeeds().json()["status"]["token"].as_str().unwrap())
 }
 
 fn listing(sandbox: &Sandbox, folder: &str) -> Vec<String> {

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{CONFIG, config_seen_by, kubectl, last_call, listing, plugin_token};
+use super::{CONFIG, config_seen_by, kubectl, last_call, listing, plugin_actor};
 use crate::support::access::*;
 use crate::support::gke::{TOKEN, cluster};
-use crate::support::sandbox::{Run, gkehook_path};
+use crate::support::sandbox::{Run, Sandbox, gkehook_path};
 use crate::support::stand_in::StandIn;
 
 const AWKWARD: &[&str] = &[
@@ -36,7 +36,7 @@ fn the_program_has_a_private_kubeconfig_with_no_secret() {
         let config = config_seen_by(&kubectl);
         assert_eq!(config["current-context"], CONTEXT);
         assert!(!config.to_string().contains("SECRET"));
-        assert_eq!(plugin_token(&sandbox, &config), token_of(ROBOT));
+        assert_eq!(plugin_actor(&sandbox, &config), "robot");
         assert_eq!(last_call(&kubectl)["args"], json!(["get"]));
     }
     assert_eq!(sandbox.read(CONFIG), "not even YAML: [");
@@ -77,18 +77,18 @@ fn gcloud_acts_as_terraforms_identity_with_nothing_on_disk() {
     let gcloud = StandIn::batch(&sandbox, "bin/gcloud", json!([]));
     sandbox.set("CLOUDSDK_AUTH_ACCESS_TOKEN", "someone-elses");
     sandbox.set("CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT", "gclouds@acme.example");
-    let token_after = |sandbox: &crate::support::sandbox::Sandbox| {
+    let actor_in = |sandbox: &Sandbox| {
         sandbox.run("gcloud -v -- projects list").succeeds().hides("SECRET");
         let call = last_call(&gcloud);
         assert_eq!(call["args"], json!(["projects", "list"]));
         assert_eq!(call["env"]["CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT"], "");
-        call["env"]["CLOUDSDK_AUTH_ACCESS_TOKEN"].clone()
+        actor(call["env"]["CLOUDSDK_AUTH_ACCESS_TOKEN"].as_str().unwrap())
     };
-    assert_eq!(token_after(&sandbox), TOKEN);
+    assert_eq!(actor_in(&sandbox), TOKEN);
     sandbox.unset("GOOGLE_OAUTH_ACCESS_TOKEN").set("GOOGLE_CREDENTIALS", sign_in(&gke, "alice"));
-    assert_eq!(token_after(&sandbox), token_of("alice"));
+    assert_eq!(actor_in(&sandbox), "alice");
     sandbox.set("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT", ROBOT);
-    assert_eq!(token_after(&sandbox), token_of(ROBOT));
+    assert_eq!(actor_in(&sandbox), "robot");
     assert_eq!(sandbox.files_holding("SECRET"), [gcloud.path.with_extension("calls")]);
     assert!(listing(&sandbox, "home/.config/gcloud").is_empty());
 }

@@ -1,9 +1,10 @@
 use chrono::{DateTime, Utc};
 use serde_json::json;
 
-use super::{config, plugin_token};
-use crate::support::access::{EXPIRY, ROBOT, google, sign_in, token_of};
+use super::{config, plugin_actor};
+use crate::support::access::{ROBOT, actor, google, sign_in};
 use crate::support::gke::{TOKEN, cluster};
+use crate::support::identity::service_account_key;
 
 #[test]
 fn it_answers_in_the_version_that_was_asked_for() {
@@ -20,22 +21,21 @@ fn it_answers_in_the_version_that_was_asked_for() {
     }
 }
 
+/// The simulator grants a token only for both scopes.
 #[test]
 fn it_gives_an_exchanged_token_with_both_scopes_and_its_expiry() {
     let gke = google([]);
     let sandbox = gke.sandbox();
-    let run = sandbox.run(&format!("token -v --impersonate-service-account {ROBOT}")).succeeds();
-    let status = json!({ "token": token_of(ROBOT), "expirationTimestamp": EXPIRY });
-    assert_eq!(run.json()["status"], status);
-    assert!(!run.stderr.contains("SECRET"));
-    let scopes = gke.server.requests()[0].json()["scope"].to_string();
-    assert!(scopes.contains("auth/cloud-platform") && scopes.contains("auth/userinfo.email"));
-
-    sandbox.write("alice.json", sign_in(&gke, "alice"));
-    let answer = sandbox.run("token --credentials alice.json").succeeds().json();
-    let expiry = answer["status"]["expirationTimestamp"].as_str().unwrap();
-    let left = expiry.parse::<DateTime<Utc>>().unwrap() - Utc::now();
-    assert!((50..=60).contains(&left.num_minutes()));
+    sandbox.write("key.json", service_account_key(&gke, "deploy").to_string());
+    let impersonate = format!("--impersonate-service-account {ROBOT}");
+    for (flags, who) in [("--credentials key.json", "deploy"), (&impersonate, "robot")] {
+        let run = sandbox.run(&format!("token -v {flags}")).succeeds();
+        assert!(!run.stderr.contains("SECRET"));
+        let field = |name: &str| run.json()["status"][name].as_str().unwrap().to_owned();
+        assert_eq!(actor(&field("token")), who);
+        let left = field("expirationTimestamp").parse::<DateTime<Utc>>().unwrap() - Utc::now();
+        assert!((50..=60).contains(&left.num_minutes()));
+    }
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_token_never_outlives_a_change_of_identity() {
     sandbox.unset("GOOGLE_OAUTH_ACCESS_TOKEN");
     for name in ["alice", "bob"] {
         sandbox.set("GOOGLE_CREDENTIALS", sign_in(&gke, name));
-        assert_eq!(plugin_token(&sandbox, &config(&sandbox)), token_of(name));
+        assert_eq!(plugin_actor(&sandbox, &config(&sandbox)), name);
     }
     sandbox.set("GOOGLE_CREDENTIALS", "{ SECRET").run("token -v").fails(1, "hint:").hides("SECRET");
     assert!(sandbox.files_holding("SECRET").is_empty());
