@@ -8,6 +8,7 @@ mod harness;
 mod kube;
 mod patch;
 mod sh;
+mod patch;
 mod preflight;
 mod wrapper;
 

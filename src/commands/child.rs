@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::kubernetes::kubeconfig::NewEntry;
+use crate::shell;
 use crate::system::{foreground, own_program, process};
 
 pub struct Child {
@@ -27,7 +28,10 @@ impl Child {
         let (path, name) = (Path::new(program), program.to_string_lossy().into_owned());
         let is_shell_text = path.extension().or(path.file_name()).is_some_and(|end| end == "sh");
         if !is_shell_text {
-            return Self::new(program, args).map(Some);
+            match Self::new(program, args) {
+                Err(_) if shell::supplies(&name) => {}
+                found => return found.map(Some),
+            }
         }
         let front = ["sh", "-c", "\"$@\"", "gkehook"].map(OsString::from);
         let command = duct::cmd(own_program::path()?, front.iter().chain(words));

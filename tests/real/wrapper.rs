@@ -110,13 +110,16 @@ fn a_late_object_is_awaited_and_then_patched(gke: &Gke, api: &RealApiServer) {
 
 fn the_kubernetes_provider_gets_its_token(engine: &str, api: &RealApiServer) {
     let gke = Gke::start([]);
-    let real = cluster_at("prod", &api.url, &api.ca);
-    // The first request creates the cluster.
-    gke.after(1, move |state| {
-        for field in ["endpoint", "masterAuth"] {
-            state.cluster("prod")[field] = real[field].clone();
-        }
-    });
+    // One of the first requests creates the cluster.
+    for requests in 1..5 {
+        let real = cluster_at("prod", &api.url, &api.ca);
+        gke.after(requests, move |state| {
+            for made in &mut state.clusters {
+                made["endpoint"] = real["endpoint"].clone();
+                made["masterAuth"] = real["masterAuth"].clone();
+            }
+        });
+    }
     let mut sandbox = gke.sandbox();
     sandbox.set("TF_VAR_project", "acme");
     let example = Terraform::example(&sandbox, engine, "kubernetes-provider");
@@ -182,6 +185,7 @@ fn real_gcloud_acts_as_terraforms_identity_and_keeps_its_configuration() {
         "[core]\naccount = me@acme.example\n[auth]\nimpersonate_service_account = {ROBOT}\n"
     );
     sandbox.write(path, &settings);
+    sandbox.write("home/.config/gcloud/active_config", "default");
     sandbox.run("gcloud -- container clusters list --project acme").succeeds().prints("prod");
     assert_eq!(gke.tokens().iter().map(|token| actor(token)).collect::<Vec<_>>(), ["deploy"]);
     assert_eq!(sandbox.read(path), settings);

@@ -6,6 +6,7 @@ mod platform;
 
 use anyhow::{Context, Result};
 
+pub use self::platform::Containment;
 use super::log;
 
 /// Runs one program on our streams, and returns the code to exit with.

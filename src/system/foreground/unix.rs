@@ -8,6 +8,15 @@ static CHILD: AtomicI32 = AtomicI32::new(0);
 /// A signal that came before the child's id was known.
 static EARLY: AtomicI32 = AtomicI32::new(0);
 
+/// Only Windows can tie every descendant to this process.
+pub struct Containment;
+
+impl Containment {
+    pub fn begin() -> Option<Self> {
+        None
+    }
+}
+
 pub fn run(command: duct::Expression) -> io::Result<i32> {
     let _relays = [SIGINT, SIGQUIT, SIGTERM, SIGHUP].map(Relay::install);
     let child = dying_with_us(command).start()?;

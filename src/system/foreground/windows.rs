@@ -14,7 +14,7 @@ use windows_sys::core::BOOL;
 pub fn run(command: duct::Expression) -> io::Result<i32> {
     // SAFETY: the handler is a function that lives as long as the program.
     unsafe { SetConsoleCtrlHandler(Some(outlive_ctrl_c), 1) };
-    let _job = Job::join();
+    let _job = Containment::begin();
     let output = command.run();
     // SAFETY: as above.
     unsafe { SetConsoleCtrlHandler(Some(outlive_ctrl_c), 0) };
@@ -26,13 +26,13 @@ unsafe extern "system" fn outlive_ctrl_c(event: u32) -> BOOL {
     matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
 }
 
-/// Ends every descendant if this process is killed, as Terraform does to cancel a provisioner.
-struct Job(OwnedHandle);
+/// While held, ends every descendant if this process is killed, as Terraform does to cancel a provisioner.
+pub struct Containment(OwnedHandle);
 
-impl Job {
-    /// We join it ourselves, so that a child is in it from its first instruction. A sandbox may
+impl Containment {
+    /// We join the job ourselves, so that a child is in it from its first instruction. A sandbox may
     /// forbid that, which is no reason not to run the program.
-    fn join() -> Option<Self> {
+    pub fn begin() -> Option<Self> {
         // SAFETY: the call returns null or a new handle, which nothing else owns.
         let handle = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null())) };
         let job = Self(handle.try_into().ok()?);
@@ -53,7 +53,7 @@ impl Job {
     }
 }
 
-impl Drop for Job {
+impl Drop for Containment {
     /// After an ordinary end, we and whatever the program left in the background live on.
     fn drop(&mut self) {
         self.limit(0);

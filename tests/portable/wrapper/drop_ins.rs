@@ -133,3 +133,21 @@ fn a_given_token_is_used_and_never_written_down() {
     assert_eq!(plugin_actor(&sandbox, &config), kubernetes::TOKEN);
     assert!(gke.server.requests().is_empty());
 }
+
+#[test]
+fn a_command_that_needs_a_shell_runs_on_the_embedded_one() {
+    let (gke, _api) = prod();
+    let sandbox = gke.sandbox();
+    let kubectl = kubectl(&sandbox);
+    sandbox.write("my scripts/apply.sh", "#!/bin/bash\r\nkubectl apply \"$@\"\r\nexit 3\r\n");
+    let wrap = |command: &str| {
+        sandbox.run(&format!("kubectl-wrapper {SCRIPT_NAMES} false false {command}"))
+    };
+    wrap("'my scripts/apply.sh' -f '$a b;'").exits(3);
+    assert_eq!(last_call(&kubectl)["args"], json!(["apply", "-f", "$a b;"]));
+    wrap("/bin/sh -c 'for n in 1 2; do kubectl get $n; done'").succeeds();
+    assert_eq!(last_call(&kubectl)["args"], json!(["get", "2"]));
+    assert_eq!(config_seen_by(&kubectl)["current-context"], CONTEXT);
+    wrap("true").succeeds();
+    wrap("echo --help").succeeds().prints("--help");
+}
