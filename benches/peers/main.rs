@@ -11,6 +11,8 @@ mod sh;
 mod patch;
 mod preflight;
 mod wrapper;
+mod preflight;
+mod sh;
 
 use std::process::ExitCode;
 

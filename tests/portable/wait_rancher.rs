@@ -3,6 +3,7 @@ use serde_json::json;
 use crate::support::as_windows_saves;
 use crate::support::rancher::{Cluster, Rancher, TOKEN, error};
 use crate::support::server::Response;
+use crate::support::waiting::Waiting;
 
 const WAIT: &str = "wait rancher prod --interval 10ms";
 const AGENT_ERROR: &str = "Cluster health check failed: cluster agent is not ready";
@@ -40,8 +41,7 @@ fn active_is_not_enough() {
         (Cluster { conditions: Vec::new(), ..ready() }, "active, but not Ready"),
         (ready().with("Connected", "False", "no tunnel"), "agent is not connected (no tunnel)"),
     ] {
-        let run = Rancher::start(vec![cluster]).sandbox().run(&format!("{WAIT} --timeout 1"));
-        run.fails(124, why);
+        Waiting::start(&Rancher::start(vec![cluster]).sandbox(), WAIT).shows(why);
     }
 }
 
@@ -69,12 +69,13 @@ fn outlasts_the_errors_of_provisioning_and_waits_for_the_nodes() {
 fn a_cluster_that_flips_between_active_and_unavailable_is_not_ready() {
     let rancher = Rancher::start(Vec::new());
     let down = Cluster::ready().with("Ready", "False", "Cluster agent is not connected");
-    rancher
-        .play([Cluster::ready(), Cluster::ready(), down].into_iter().cycle().take(900).collect());
-    rancher
-        .sandbox()
-        .run(&format!("{WAIT} --timeout 1"))
-        .fails(124, "Cluster agent is not connected");
+    rancher.play([Cluster::ready(), Cluster::ready(), down].into_iter().cycle().take(12).collect());
+    let sandbox = rancher.sandbox();
+    let waiting = Waiting::start(&sandbox, WAIT);
+    while rancher.server.requests().len() <= 12 && waiting.is_running() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    waiting.shows("Cluster agent is not connected");
 }
 
 #[test]
@@ -119,8 +120,8 @@ fn checks_names_and_nodes_itself_where_rancher_ignores_the_filter() {
     let rancher = Rancher::start(vec![other, Cluster::ready()]);
     rancher.state().ignores_filters = true;
     let sandbox = rancher.sandbox();
-    sandbox.run(&format!("{WAIT} --min-nodes 2 --timeout 1")).fails(124, "1 of 2 nodes are active");
-    sandbox.run("wait rancher 'pro&d' --timeout 1").fails(124, "Rancher shows no such cluster yet");
+    Waiting::start(&sandbox, &format!("{WAIT} --min-nodes 2")).shows("1 of 2 nodes are active");
+    Waiting::start(&sandbox, "wait rancher 'pro&d'").shows("Rancher shows no such cluster yet");
 }
 
 #[test]

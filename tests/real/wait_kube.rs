@@ -1,15 +1,14 @@
 //! `wait kube` against a real kube-apiserver. One server serves all the scenarios, as it is slow
 //! to start.
 
-use std::time::{Duration, Instant};
-
 use serde_json::{Value, json};
 
 use crate::support::kubernetes::TOKEN;
 use crate::support::lab::{ENGINES, Terraform};
 use crate::support::real_kubernetes::{NOBODYS_TOKEN, RealApiServer};
-use crate::support::sandbox::{Run, Sandbox, gkehook_path};
+use crate::support::sandbox::Sandbox;
 use crate::support::stand_in::StandIn;
+use crate::support::waiting::Waiting;
 
 const NODES: &str = "/api/v1/nodes";
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -28,47 +27,8 @@ fn against_a_real_api_server() {
     survives_a_restart(&mut server);
 }
 
-/// A `wait kube` that is running.
-struct Waiting {
-    child: duct::Handle,
-    sandbox: Sandbox,
-}
-
-impl Waiting {
-    fn start(sandbox: Sandbox, args: &str) -> Self {
-        let args =
-            shlex::split(&format!("wait kube --interval 100ms --timeout 4m {args}")).unwrap();
-        let child = Run::start(
-            sandbox.command(gkehook_path(), &args).stderr_path(sandbox.write("log", "")),
-        );
-        Self { child, sandbox }
-    }
-
-    /// Returns once it has said `text` and is still waiting.
-    #[track_caller]
-    fn shows(&self, text: &str) -> &Self {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while !self.sandbox.read("log").contains(text) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        let log = self.sandbox.read("log");
-        assert!(
-            log.contains(text) && self.child.try_wait().unwrap().is_none(),
-            "no {text:?} in:\n{log}"
-        );
-        self
-    }
-
-    fn end(&self) -> Run {
-        let run = Run::finish(&self.child);
-        Run { stderr: self.sandbox.read("log"), ..run }
-    }
-}
-
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-    }
+fn start(sandbox: &Sandbox, args: &str) -> Waiting {
+    Waiting::start(sandbox, &format!("wait kube --interval 100ms --timeout 4m {args}"))
 }
 
 fn named(name: &str, spec: Value) -> Value {
@@ -128,14 +88,15 @@ fn connects_in_each_way(server: &RealApiServer) {
     );
     sandbox.run("wait kube --timeout 30").succeeds();
 
-    Waiting::start(server.sandbox_as(json!({})), "").shows("system:anonymous");
-    Waiting::start(server.sandbox_as(json!({ "token": "wrong" })), "").shows("401");
-    Waiting::start(server.sandbox_as(json!({ "token": TOKEN, "as": "guest" })), "nodes")
+    start(&server.sandbox_as(json!({})), "").shows("system:anonymous");
+    start(&server.sandbox_as(json!({ "token": "wrong" })), "").shows("401");
+    start(&server.sandbox_as(json!({ "token": TOKEN, "as": "guest" })), "nodes")
         .shows("User \"guest\"");
 }
 
 fn waits_for_nodes_that_have_not_registered(server: &RealApiServer) {
-    let waiting = Waiting::start(server.sandbox(), "nodes --min 2 --json");
+    let sandbox = server.sandbox();
+    let waiting = start(&sandbox, "nodes --min 2 --json");
     waiting.shows("only 0 of at least 2");
     for name in ["a", "b"] {
         server.admin.create(NODES, named(name, json!({})));
@@ -146,6 +107,7 @@ fn waits_for_nodes_that_have_not_registered(server: &RealApiServer) {
 }
 
 fn a_deployment_is_judged_by_its_current_generation(server: &RealApiServer) {
+    let sandbox = server.sandbox();
     let deployments = "/apis/apps/v1/namespaces/default/deployments";
     let web = format!("{deployments}/web");
     let spec =
@@ -160,10 +122,10 @@ fn a_deployment_is_judged_by_its_current_generation(server: &RealApiServer) {
     server
         .admin
         .set_status(&web, status(1, condition("Progressing", "True", "NewReplicaSetAvailable")));
-    server.sandbox().run("wait kube deploy/web").succeeds();
+    sandbox.run("wait kube deploy/web").succeeds();
     server.admin.patch(&web, json!({ "spec": { "minReadySeconds": 1 } }));
     let goals = ["", "--for condition=Available", "--for jsonpath={.status.readyReplicas}=1"];
-    let waits = goals.map(|goal| Waiting::start(server.sandbox(), &format!("deploy/web {goal}")));
+    let waits = goals.map(|goal| start(&sandbox, &format!("deploy/web {goal}")));
     waits.iter().for_each(|waiting| _ = waiting.shows("from generation 1, not yet 2"));
     server
         .admin
@@ -172,9 +134,10 @@ fn a_deployment_is_judged_by_its_current_generation(server: &RealApiServer) {
 }
 
 fn a_failed_job_fails_at_once(server: &RealApiServer) {
+    let sandbox = server.sandbox();
     let jobs = "/apis/batch/v1/namespaces/default/jobs";
     server.admin.create(jobs, named("migrate", json!({ "template": template("Never") })));
-    let waiting = Waiting::start(server.sandbox(), "job/migrate --for condition=Complete");
+    let waiting = start(&sandbox, "job/migrate --for condition=Complete");
     waiting.shows("no Complete condition yet");
     let conditions =
         ["FailureTarget", "Failed"].map(|name| condition(name, "True", "BackoffLimitExceeded"));
@@ -184,6 +147,7 @@ fn a_failed_job_fails_at_once(server: &RealApiServer) {
 }
 
 fn waits_for_a_crd_and_its_objects_beside_a_broken_api(server: &RealApiServer) {
+    let sandbox = server.sandbox();
     // Its Service does not exist, so the server has no address to try.
     let metrics = json!({
         "group": "metrics.k8s.io", "version": "v1beta1", "groupPriorityMinimum": 2000, "versionPriority": 100,
@@ -193,12 +157,11 @@ fn waits_for_a_crd_and_its_objects_beside_a_broken_api(server: &RealApiServer) {
         "/apis/apiregistration.k8s.io/v1/apiservices",
         named("v1beta1.metrics.k8s.io", metrics),
     );
-    Waiting::start(server.sandbox(), "apiservice/v1beta1.metrics.k8s.io")
-        .shows("Available is False");
+    start(&sandbox, "apiservice/v1beta1.metrics.k8s.io").shows("Available is False");
 
-    let definition = Waiting::start(server.sandbox(), "crd/widgets.example.com");
-    let api = Waiting::start(server.sandbox(), "--api example.com/v1/Widget");
-    let widget = Waiting::start(server.sandbox(), "wd/first");
+    let definition = start(&sandbox, "crd/widgets.example.com");
+    let api = start(&sandbox, "--api example.com/v1/Widget");
+    let widget = start(&sandbox, "wd/first");
     definition.shows("does not exist yet");
     api.shows("not served yet");
     widget.shows("no such kind yet");
@@ -217,19 +180,19 @@ fn waits_for_a_crd_and_its_objects_beside_a_broken_api(server: &RealApiServer) {
     server.admin.set_status(&format!("{widgets}/first"), ready());
     widget.end().succeeds();
 
-    let sandbox = server.sandbox();
     let crd = json!({ "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": { "name": "widgets.example.com" } });
     sandbox.write("all.json", format!("{crd}\n{first}"));
-    let deletion = Waiting::start(sandbox, "-f all.json --for delete");
+    let deletion = start(&sandbox, "-f all.json --for delete");
     deletion.shows("it still exists");
     server.admin.delete(&format!("{CRDS}/widgets.example.com"));
     deletion.end().succeeds();
 }
 
 fn serves_a_user_whose_permission_to_get_arrives_late(server: &RealApiServer) {
-    let as_nobody = || server.sandbox_as(json!({ "token": NOBODYS_TOKEN }));
-    let waiting = Waiting::start(as_nobody(), "secret/tls --verbose --json");
-    let watching = Waiting::start(server.sandbox(), "secret/tls --verbose");
+    let sandbox = server.sandbox();
+    let nobody = server.sandbox_as(json!({ "token": NOBODYS_TOKEN }));
+    let waiting = start(&nobody, "secret/tls --verbose --json");
+    let watching = start(&sandbox, "secret/tls --verbose");
     waiting.shows("cannot get resource");
     let rbac = "/apis/rbac.authorization.k8s.io/v1/namespaces/default";
     let rule = json!({ "apiGroups": [""], "resources": ["secrets"], "resourceNames": ["tls"], "verbs": ["get"] });
@@ -251,14 +214,15 @@ fn serves_a_user_whose_permission_to_get_arrives_late(server: &RealApiServer) {
     waiting.end().succeeds().hides("MARKER").hides("TUFSS0VS");
     watching.end().succeeds().hides("is over");
 
-    let deletion = Waiting::start(as_nobody(), "secret/tls --for delete");
+    let deletion = start(&nobody, "secret/tls --for delete");
     deletion.shows("it still exists");
     server.admin.delete(&format!("{secrets}/tls"));
     deletion.end().succeeds();
 }
 
 fn the_example_returns_a_load_balancers_address(server: &RealApiServer) {
-    let waiting = Waiting::start(server.sandbox(), "svc -n ingress-nginx");
+    let sandbox = server.sandbox();
+    let waiting = start(&sandbox, "svc -n ingress-nginx");
     waiting.shows("nothing matches yet");
     server.admin.create("/api/v1/namespaces", named("ingress-nginx", json!({})));
     let services = "/api/v1/namespaces/ingress-nginx/services";
@@ -279,13 +243,14 @@ fn the_example_returns_a_load_balancers_address(server: &RealApiServer) {
 }
 
 fn survives_a_restart(server: &mut RealApiServer) {
+    let sandbox = server.sandbox();
     server.admin.create(NODES, named("late", json!({})));
-    let node = Waiting::start(server.sandbox(), "node/late");
-    let deletion = Waiting::start(server.sandbox(), "node/a --for delete");
+    let node = start(&sandbox, "node/late");
+    let deletion = start(&sandbox, "node/a --for delete");
     node.shows("no Ready condition");
     deletion.shows("it still exists");
     server.stop();
-    let api = Waiting::start(server.sandbox(), "");
+    let api = start(&sandbox, "");
     for waiting in [&node, &deletion, &api] {
         waiting.shows("retrying: no answer");
     }
@@ -293,7 +258,7 @@ fn survives_a_restart(server: &mut RealApiServer) {
     server.admin.set_status(&format!("{NODES}/late"), ready());
     api.end().succeeds();
     node.end().succeeds();
-    assert!(deletion.child.try_wait().unwrap().is_none(), "an outage is not a deletion");
+    assert!(deletion.is_running(), "an outage is not a deletion");
     server.admin.delete(&format!("{NODES}/a"));
     deletion.end().succeeds();
 }

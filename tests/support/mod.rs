@@ -24,6 +24,8 @@ pub mod server;
 
 pub mod stand_in;
 
+pub mod waiting;
+
 /// Property tests try the same cases at every run.
 pub fn seeded() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};

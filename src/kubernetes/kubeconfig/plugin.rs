@@ -55,7 +55,8 @@ impl Plugin {
             exec.text("interactiveMode").is_none_or(|mode| mode != "Always"),
             "its plugin has `interactiveMode: Always`, and gkehook never prompts"
         );
-        let mut info = json!({ "kind": "ExecCredential", "apiVersion": api, "spec": { "interactive": false } });
+        let mut info = json!({ "kind": "ExecCredential", "apiVersion": api });
+        info["spec"] = json!({ "interactive": false });
         if exec.is_on("provideClusterInfo") {
             info["spec"]["cluster"] = cluster_info(cluster)?;
         }

@@ -50,7 +50,7 @@ pub enum Served {
 }
 
 impl Feed {
-    pub fn new(client: Client, selection: Selection, goals: Vec<Goal>) -> Self {
+    pub fn new(client: Client, selection: Selection, goals: Vec<Goal>, may_watch: bool) -> Self {
         Self {
             client,
             selection,
@@ -61,7 +61,7 @@ impl Feed {
             is_fresh: false,
             watch: None,
             may_list: true,
-            may_watch: true,
+            may_watch,
             throttled: None,
             first_uids: BTreeMap::new(),
             patience: Patience::default(),

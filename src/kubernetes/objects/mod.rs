@@ -22,6 +22,8 @@ use crate::system::problem::Problem;
 use crate::wait::{Snapshot, Source};
 
 const LISTS_AT_A_TIME: usize = 32;
+/// Each holds a connection, and macOS gives a process 256 files. The rest are polled.
+const MOST_WATCHES: usize = 64;
 
 pub struct ObjectsWait {
     client: Client,
@@ -33,8 +35,10 @@ pub struct ObjectsWait {
 impl ObjectsWait {
     /// `least` is how many objects there must be, unless the goal is their deletion.
     pub fn new(client: Client, selections: Vec<Selection>, goals: &[Goal], least: usize) -> Self {
-        let feed = |selection| Feed::new(client.clone(), selection, goals.to_vec());
-        let feeds = selections.into_iter().map(feed).collect();
+        let feed = |(number, selection)| {
+            Feed::new(client.clone(), selection, goals.to_vec(), number < MOST_WATCHES)
+        };
+        let feeds = selections.into_iter().enumerate().map(feed).collect();
         Self { client, feeds, least: least.max(1), server_version: None }
     }
 

@@ -8,8 +8,8 @@ use crate::kubernetes::readiness::State;
 use crate::kubernetes::resource::KindName;
 use crate::system::problem::Problem;
 
-/// With more names than this in one collection, one list of it beats a request for each.
-const MOST_SEPARATE: usize = 8;
+/// With more names than this, one list of each collection beats a request for each name.
+const MOST_SEPARATE: usize = 24;
 /// What kubectl's `all` stands for.
 const ALL: &str = "pods,replicationcontrollers,services,daemonsets,deployments,replicasets,\
     statefulsets,horizontalpodautoscalers,cronjobs,jobs";
@@ -93,6 +93,7 @@ pub fn check_namespace(name: &str) -> Result<()> {
 
 /// `namespace` serves the references that have none of their own.
 pub fn group(references: Vec<Reference>, namespace: &str, filters: &Filters) -> Vec<Selection> {
+    let are_few = references.len() <= MOST_SEPARATE;
     let mut collections: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
     for Reference { kind, namespace: own, name } in references {
         let namespace = own.or_else(|| (!filters.all_namespaces).then(|| namespace.to_owned()));
@@ -101,7 +102,7 @@ pub fn group(references: Vec<Reference>, namespace: &str, filters: &Filters) -> 
     let mut selections = Vec::new();
     for ((kind, namespace), names) in collections {
         let groups = match names.len() {
-            2..=MOST_SEPARATE => names.into_iter().map(|name| BTreeSet::from([name])).collect(),
+            2.. if are_few => names.into_iter().map(|name| BTreeSet::from([name])).collect(),
             _ => vec![names],
         };
         selections.extend(groups.into_iter().map(|names| Selection {

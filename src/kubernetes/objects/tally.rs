@@ -10,7 +10,10 @@ use crate::kubernetes::readiness::State;
 use crate::kubernetes::resource::Resource;
 use crate::wait::{Snapshot, Target, Verdict};
 
-const SAY_WHAT_READY_IS: &str = "say what ready means with --for, such as --for condition=NAME or --for jsonpath={.status.phase}=VALUE";
+const SAY_WHAT_READY_IS: &str =
+    "say what ready means with --for, as condition=NAME or jsonpath={.status.phase}=VALUE";
+
+const CHECK_THE_NAME: &str = "check the names, the namespace (-n) and any selector";
 
 /// An object in the result: what names it, and nothing that it holds.
 #[derive(Debug, Serialize)]
@@ -107,9 +110,11 @@ fn absences(feed: &Feed) -> Vec<Target> {
     let is_absent =
         |name: &&String| !feed.objects.contains_key(&(namespace.into(), (*name).clone()));
     let absent = feed.selection.names.iter().filter(is_absent);
-    absent
-        .map(|name| pending(label(&resource.label(), namespace, name), "does not exist yet"))
-        .collect()
+    let target = |name: &String| Target {
+        hint: Some(CHECK_THE_NAME.to_owned()),
+        ..pending(label(&resource.label(), namespace, name), "does not exist yet")
+    };
+    absent.map(target).collect()
 }
 
 fn namespace_of<'a>(feed: &'a Feed, resource: &Resource) -> &'a str {
@@ -134,5 +139,6 @@ fn shortage(feeds: &[Feed], count: usize, least: usize) -> Target {
         State::Replaced(how) => Some(format!(" ({} failed: {how})", seen.name)),
         _ => None,
     }));
-    Target::new(sets.collect::<Vec<_>>().join(", "), Verdict::Pending(why))
+    let target = Target::new(sets.collect::<Vec<_>>().join(", "), Verdict::Pending(why));
+    Target { hint: Some(CHECK_THE_NAME.to_owned()), ..target }
 }

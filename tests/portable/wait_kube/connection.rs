@@ -4,12 +4,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{node, wait};
+use super::{node, start, wait};
 use crate::support::as_windows_saves;
 use crate::support::certificates::Authority;
 use crate::support::gke::{self, Gke};
 use crate::support::kubernetes::{ApiServer, TOKEN, kubeconfig};
-use crate::support::sandbox::{Run, Sandbox, gkehook_path};
+use crate::support::sandbox::Sandbox;
 use crate::support::stand_in::StandIn;
 
 fn sandbox_as(api: &ApiServer, user: Value) -> Sandbox {
@@ -133,15 +133,20 @@ fn a_clusters_tls_and_proxy_settings_are_honoured() {
         let mut config = kubeconfig(&api.server.url, ca, json!({ "token": TOKEN }));
         config["clusters"][0]["cluster"][key] = value;
         sandbox.write("config", config.to_string());
-        wait(&sandbox, "--kubeconfig config --timeout 2 --verbose").hides("MARKER")
+        start(&sandbox, "--kubeconfig config --verbose")
     };
-    run("insecure-skip-tls-verify", json!(true), false).succeeds();
-    run("insecure-skip-tls-verify", json!(false), false).fails(1, "cannot trust");
-    run("insecure-skip-tls-verify", json!(true), true).fails(1, "it has both");
-    run("tls-server-name", json!("localhost"), true).succeeds();
-    run("tls-server-name", json!("other.example"), true).fails(1, "cannot trust");
+    run("insecure-skip-tls-verify", json!(true), false).end().succeeds();
+    run("insecure-skip-tls-verify", json!(false), false).end().fails(1, "cannot trust");
+    run("insecure-skip-tls-verify", json!(true), true).end().fails(1, "it has both");
+    run("tls-server-name", json!("localhost"), true).end().succeeds();
+    run("tls-server-name", json!("other.example"), true).end().fails(1, "cannot trust");
     let proxy = format!("http://me:MARKER-password@{}", sandbox.dead_end.address);
-    run("proxy-url", json!(proxy), true).says("through the proxy");
+    assert!(
+        !run("proxy-url", json!(proxy), true)
+            .shows("through the proxy")
+            .stderr()
+            .contains("MARKER")
+    );
     assert_eq!(sandbox.dead_end.requests()[0].path, api.server.address.to_string());
 }
 
@@ -150,7 +155,9 @@ fn a_users_password_and_impersonation_are_sent() {
     let api = ApiServer::start(34);
     let user =
         json!({ "username": "me", "password": "MARKER", "as": "deployer", "as-groups": ["ci"] });
-    wait(&sandbox_as(&api, user), "--timeout 1 --verbose").exits(124).hides("MARKER");
+    assert!(
+        !start(&sandbox_as(&api, user), "--verbose").shows("retrying").stderr().contains("MARKER")
+    );
     let request = &api.server.requests()[0];
     let sent =
         ["authorization", "impersonate-user", "impersonate-group"].map(|name| request.header(name));
@@ -162,8 +169,7 @@ fn a_plugin_runs_once_and_again_when_its_token_is_refused() {
     let api = ApiServer::start(34);
     let sandbox = sandbox_as(&api, plugin("aws"));
     let aws = StandIn::batch(&sandbox, "bin/aws", prints(json!({ "token": TOKEN })));
-    let args = ["wait", "kube", "node/a", "--timeout", "60", "--verbose"];
-    let child = Run::start(sandbox.command(gkehook_path(), &args));
+    let waiting = start(&sandbox, "node/a --verbose");
     api.await_watches(1);
     let calls = aws.calls();
     assert_eq!(calls.len(), 1);
@@ -187,7 +193,7 @@ fn a_plugin_runs_once_and_again_when_its_token_is_refused() {
         state.tokens = vec!["MARKER-new".into()];
         state.put(node("a", true));
     });
-    Run::finish(&child).succeeds().hides("MARKER");
+    waiting.end().succeeds().hides("MARKER");
     assert_eq!(aws.calls().len(), 2);
 }
 

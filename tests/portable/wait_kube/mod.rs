@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::kubernetes::ApiServer;
 use crate::support::sandbox::{Run, Sandbox};
+use crate::support::waiting::Waiting;
 
 fn object(kind: &str, name: &str, status: Value) -> Value {
     json!({ "kind": kind, "metadata": { "name": name }, "status": status })
@@ -25,16 +26,18 @@ pub fn node(name: &str, is_ready: bool) -> Value {
 /// Runs `wait kube ARGS`, and `change` once that has `watches` watches open.
 fn while_watching(api: &ApiServer, args: &str, watches: usize, change: impl FnOnce()) -> Run {
     let sandbox = api.sandbox();
-    std::thread::scope(|scope| {
-        let run = scope.spawn(|| wait(&sandbox, args));
-        api.await_watches(watches);
-        change();
-        run.join().unwrap()
-    })
+    let waiting = start(&sandbox, args);
+    api.await_watches(watches);
+    change();
+    waiting.end()
+}
+
+fn wait(sandbox: &Sandbox, args: &str) -> Run {
+    start(sandbox, args).end()
 }
 
 /// With quick polls, and a timeout that ends a failing test before the default would.
-fn wait(sandbox: &Sandbox, args: &str) -> Run {
+fn start(sandbox: &Sandbox, args: &str) -> Waiting {
     let timeout = if args.contains("--timeout") { "" } else { "--timeout 60" };
-    sandbox.run(&format!("wait kube --interval 20ms {timeout} {args}"))
+    Waiting::start(sandbox, &format!("wait kube --interval 20ms {timeout} {args}"))
 }

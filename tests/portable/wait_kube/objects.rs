@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{node, object, wait, while_watching, with_condition};
+use super::{node, object, start, wait, while_watching, with_condition};
 use crate::support::as_windows_saves;
 use crate::support::kubernetes::{ApiServer, status};
 use crate::support::server::Response;
@@ -112,8 +112,7 @@ fn no_match_is_waited_for_and_newcomers_count() {
         api.put(node("b", true));
     });
     assert_eq!(run.succeeds().says("only 0 of at least 2 exist").json()["count"], 3);
-    wait(&api.sandbox(), "pods -n later --timeout 1")
-        .fails(124, "pods in later: nothing matches yet");
+    start(&api.sandbox(), "pods -n later").shows("pods in later: nothing matches yet");
 }
 
 #[test]
@@ -125,12 +124,13 @@ fn a_timeout_lists_what_is_not_ready_and_why() {
     api.put(node("fine", true));
     api.state().custom_kinds.push(("example.com/v1", "Widget", "widgets"));
     api.put(with_condition("Widget", "w", "Synced", "True"));
-    wait(&api.sandbox(), "pod/a pod/b node/fine widget/w deplyo/x --timeout 2 --quiet")
+    api.state().broken_apis.push("metrics.k8s.io/v1beta1");
+    wait(&api.sandbox(), "pod/a pod/b node/fine widget/w deplyo/x --timeout 3 --quiet")
         .fails(124, "pod/a in default: container app: CrashLoopBackOff")
         .says("pod/b in default: does not exist yet")
         .says("none of its conditions (Synced)")
         .says("hint: say what ready means with --for")
-        .says("the nearest kind is deploy")
+        .says("the nearest kind is deploy; these APIs do not answer: metrics.k8s.io/v1beta1")
         .hides("node/fine:");
 }
 
@@ -220,8 +220,8 @@ fn a_secrets_data_is_never_shown() {
     wait(&sandbox, "secret/tls --json --verbose").succeeds().hides("MARKER");
     let path = r"'--for=jsonpath={.data.tls\.key}";
     wait(&sandbox, &format!("secret/tls {path}' --json --verbose")).succeeds().hides("MARKER");
-    let run = wait(&sandbox, &format!("secret/tls {path}=MARKER-other' --verbose --timeout 1"));
-    run.fails(124, "has another value").hides("MARKER");
+    let waiting = start(&sandbox, &format!("secret/tls {path}=MARKER-other' --verbose"));
+    assert!(!waiting.shows("has another value").stderr().contains("MARKER"));
     sandbox.write("bad.yaml", "kind: Secret\nstringData: {key: MARKER-data\n  oops: [");
     wait(&sandbox, "-f bad.yaml").fails(1, "not valid YAML").hides("MARKER");
 }
@@ -248,19 +248,15 @@ fn only_the_apis_own_empty_list_proves_a_deletion() {
         || Response::new(404, "text/plain", "404 page not found"),
         || status(503, "down"),
     ];
-    std::thread::scope(|scope| {
-        for fault in faults {
-            scope.spawn(move || {
-                let api = ApiServer::start(34);
-                api.intercept(move |request| (request.path != "/version").then(fault));
-                wait(&api.sandbox(), "pod/a --for delete --timeout 1").exits(124);
-            });
-        }
-    });
     let api = ApiServer::start(34);
+    let sandbox = api.sandbox();
+    for fault in faults {
+        api.intercept(move |request| (request.path != "/version").then(fault));
+        start(&sandbox, "pod/a --for delete").shows("retrying");
+    }
+    api.intercept(|_| None);
     api.state().broken_apis.push("example.com/v1");
-    let run = wait(&api.sandbox(), "widget/w --for delete --timeout 2");
-    run.fails(124, "proves no deletion").says("do not answer: example.com/v1");
+    start(&sandbox, "widget/w --for delete").shows("proves no deletion");
 }
 
 #[test]
@@ -284,4 +280,23 @@ fn reads_manifests_however_they_were_saved() {
         sandbox.write("bad.yaml", contents);
         wait(&sandbox, "-f bad.yaml").fails(1, cause);
     }
+}
+
+#[test]
+fn a_manifest_that_spans_many_namespaces_opens_a_bounded_number_of_watches() {
+    let api = ApiServer::start(34);
+    let pods = || (0..70).map(|number| pod("a", &format!("ns-{number:02}"), "web", "Succeeded"));
+    let manifest = pods().map(|mut pod| {
+        pod["apiVersion"] = "v1".into();
+        pod.to_string()
+    });
+    let sandbox = api.sandbox();
+    sandbox.write("pods.json", manifest.collect::<String>());
+    let waiting = start(&sandbox, "-f pods.json --json");
+    api.await_watches(64);
+    pods().for_each(|pod| api.put(pod));
+    assert_eq!(waiting.end().succeeds().json()["count"], 70);
+    let requests = api.server.requests();
+    let mut watches = requests.iter().filter(|request| request.query.contains_key("watch"));
+    assert!(!watches.any(|watch| watch.path.contains("ns-69")));
 }

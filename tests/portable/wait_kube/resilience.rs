@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{node, wait, while_watching, with_condition};
+use super::{node, start, wait, while_watching, with_condition};
 use crate::support::kubernetes::{ApiServer, TOKEN, kubeconfig, status};
-use crate::support::sandbox::{Run, gkehook_path};
+
 use crate::support::server::Response;
 
 #[test]
@@ -46,11 +46,12 @@ fn success_never_rests_on_a_watch_that_has_gone_silent() {
             request.query.contains_key("watch") && request.query["fieldSelector"].ends_with("=a");
         is_dead.then_some(Response::Stall)
     });
-    let run = while_watching(&api, "node/a node/b --timeout 3", 1, || {
-        api.put(node("a", false));
-        api.put(node("b", true));
-    });
-    run.fails(124, "node/a: Ready is False");
+    let sandbox = api.sandbox();
+    let waiting = start(&sandbox, "node/a node/b");
+    api.await_watches(1);
+    api.put(node("a", false));
+    api.put(node("b", true));
+    waiting.shows("node/a: Ready is False");
 }
 
 #[test]
@@ -76,16 +77,14 @@ fn a_renewed_token_is_picked_up() {
         kubeconfig(&api.server.url, &api.ca, json!({ "tokenFile": "token" })).to_string(),
     );
     sandbox.write("kube/token", format!("{TOKEN}\r\n"));
-    let args =
-        ["wait", "kube", "node/a", "--kubeconfig", "kube/config", "--timeout", "60", "--verbose"];
-    let child = Run::start(sandbox.command(gkehook_path(), &args));
+    let waiting = start(&sandbox, "node/a --kubeconfig kube/config --verbose");
     api.await_watches(1);
     sandbox.write("kube/token", "MARKER-renewed");
     api.behind_expired_watches(|state| {
         state.tokens = vec!["MARKER-renewed".into()];
         state.put(node("a", true));
     });
-    Run::finish(&child).succeeds().hides("MARKER");
+    waiting.end().succeeds().hides("MARKER");
 }
 
 #[test]

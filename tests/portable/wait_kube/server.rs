@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use super::wait;
+use super::{start, wait};
 use crate::support::kubernetes::{ApiServer, kubeconfig, status};
 use crate::support::server::Response;
 
@@ -57,14 +57,14 @@ fn a_healthy_server_that_does_not_know_us_is_not_ready() {
     let api = ApiServer::start(34);
     let sandbox = api.sandbox();
     sandbox.write("anonymous", kubeconfig(&api.server.url, &api.ca, json!({})).to_string());
-    wait(&sandbox, "--kubeconfig anonymous --timeout 1").fails(124, "system:anonymous");
+    start(&sandbox, "--kubeconfig anonymous").shows("system:anonymous");
 }
 
 #[test]
 fn a_proxys_page_is_not_a_ready_server() {
     let api = ApiServer::start(34);
     api.intercept(|request| (request.path == "/readyz").then(|| Response::html(200)));
-    wait(&api.sandbox(), "--timeout 1").fails(124, "a web page");
+    start(&api.sandbox(), "").shows("a web page");
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn an_old_cluster_is_told_what_it_lacks() {
     wait(&sandbox, "--server-side-apply")
         .fails(1, "this cluster is 1.15; server-side apply needs 1.16");
     wait(&sandbox, "--api apiextensions.k8s.io/v1").fails(1, "this cluster is 1.15; it needs 1.16");
-    wait(&sandbox, "--min-version 1.16 --timeout 1").fails(124, "1.15.12, not yet 1.16");
+    start(&sandbox, "--min-version 1.16").shows("1.15.12, not yet 1.16");
 }
 
 #[test]
