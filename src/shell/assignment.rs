@@ -92,10 +92,14 @@ impl Interpreter {
         if command == "local" && self.functions == 0 {
             return Err(self.fatal("local: not in a function"));
         }
-        let global = |argument: &CommandArg| matches!(argument, CommandArg::String(flags) if flags.starts_with('-') && flags.contains(['g', 'p', 'f', 'F']));
+        let global = |argument: &CommandArg| matches!(argument, CommandArg::String(flags) if flags.starts_with('-') && flags.contains(['g', 'p']));
         let local = self.functions > 0
             && !matches!(command.as_str(), "export" | "readonly")
             && !arguments.iter().any(global);
+        let names_functions = |argument: &CommandArg| matches!(argument, CommandArg::String(flags) if flags == "-f" || flags == "-F");
+        if arguments.iter().any(names_functions) {
+            return self.run_brush_builtin(&command, arguments);
+        }
         for argument in &mut arguments {
             // As in `export "$line"`, which is an assignment only once it is expanded.
             if let CommandArg::String(text) = argument
@@ -113,8 +117,18 @@ impl Interpreter {
                 CommandArg::String(name) => name,
                 CommandArg::Assignment(assignment) => name_of(assignment),
             };
-            if !valid_variable_name(name) {
+            if name.starts_with(['-', '+']) || name.contains('[') {
                 continue;
+            }
+            if !valid_variable_name(name) {
+                // What follows `=` may be a secret.
+                let name = name.split('=').next().unwrap_or_default();
+                let message = format!("{command}: `{name}` is not a variable's name");
+                return if self.dialect == Dialect::Posix {
+                    Err(self.fatal(message))
+                } else {
+                    Ok(self.fail(1, message))
+                };
             }
             if local {
                 self.make_local(name)?;

@@ -1,6 +1,8 @@
 //! Lists, conditions and loops.
 
-use brush_parser::ast::{self, AndOr, CaseItemPostAction, CompoundCommand, ExtendedTestExpr};
+use brush_parser::ast::{
+    self, AndOr, BinaryPredicate, CaseItemPostAction, CompoundCommand, ExtendedTestExpr,
+};
 
 use super::builtins::ERR_TRAP;
 use super::interpreter::{Flow, Interpreter, Stop};
@@ -11,13 +13,19 @@ impl Interpreter {
     /// Nothing runs unless all of the text parses.
     pub fn run_text(&mut self, text: &str) -> Flow {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
-        let program = self.brush.parse(text.as_bytes()).map_err(|error| {
+        self.run_parsed(&self.parse(&text)?)
+    }
+
+    pub fn parse(&self, text: &str) -> Flow<ast::Program> {
+        self.brush.parse(text.as_bytes()).map_err(|error| {
             let problem = Problem::usage(format!("cannot parse the shell text: {error}"));
-            self.report(
-                &problem.hint("look for a quote, bracket, heredoc or block that is not closed"),
-            );
+            let hint = "look for a quote, bracket, heredoc or block that is not closed";
+            self.report(&problem.hint(hint));
             Stop::Exit(2)
-        })?;
+        })
+    }
+
+    pub fn run_parsed(&mut self, program: &ast::Program) -> Flow {
         program.complete_commands.iter().try_fold(0, |_, list| self.run_list(list))
     }
 
@@ -126,18 +134,12 @@ impl Interpreter {
     }
 
     fn run_case(&mut self, clause: &ast::CaseClauseCommand) -> Flow {
-        let value = ast::Word::from(quote(&self.expand_text(&clause.value.value)?));
+        let value = self.expand_text(&clause.value.value)?;
         let (mut status, mut falling) = (0, false);
         for case in &clause.cases {
             let mut matched = falling;
             for pattern in &case.patterns {
-                let like = ast::BinaryPredicate::StringExactlyMatchesPattern;
-                matched = matched
-                    || self.test(&ExtendedTestExpr::BinaryTest(
-                        like,
-                        value.clone(),
-                        pattern.clone(),
-                    ))?;
+                matched = matched || self.matches(&value, pattern)?;
             }
             if matched {
                 status = case.cmd.as_ref().map_or(Ok(0), |body| self.run_list(body))?;
@@ -199,13 +201,30 @@ impl Interpreter {
         flow
     }
 
+    fn matches(&mut self, value: &str, pattern: &ast::Word) -> Flow<bool> {
+        if self.is_plain_pattern(&pattern.value) {
+            return Ok(self.expand_pattern(&pattern.value)?.matches(value));
+        }
+        let like = BinaryPredicate::StringExactlyMatchesPattern;
+        self.test(&ExtendedTestExpr::BinaryTest(like, quote(value).into(), pattern.clone()))
+    }
+
     fn test(&mut self, test: &ExtendedTestExpr) -> Flow<bool> {
+        use BinaryPredicate::{
+            StringDoesNotExactlyMatchPattern as Unlike, StringExactlyMatchesPattern as Like,
+        };
         use ExtendedTestExpr::{And, BinaryTest, Not, Or, Parenthesized, UnaryTest};
         let expr = match test {
             And(left, right) => return Ok(self.test(left)? && self.test(right)?),
             Or(left, right) => return Ok(self.test(left)? || self.test(right)?),
             Not(inner) => return Ok(!self.test(inner)?),
             Parenthesized(inner) => return self.test(inner),
+            BinaryTest(predicate @ (Like | Unlike), value, pattern)
+                if self.is_plain_pattern(&pattern.value) =>
+            {
+                let value = self.expand_text(&value.value)?;
+                return Ok(self.matches(&value, pattern)? == matches!(predicate, Like));
+            }
             UnaryTest(predicate, word) => {
                 UnaryTest(predicate.clone(), self.inline_substitutions(&word.value)?.into())
             }

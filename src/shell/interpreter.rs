@@ -106,6 +106,7 @@ impl Interpreter {
             .shell_args(arguments.collect());
         let mut brush = block_on(builder.build()).context("cannot start the shell")?;
         brush.options_mut().perform_brace_expansion = bash;
+        brush.options_mut().extended_globbing = bash;
         brush.options_mut().case_insensitive_pathname_expansion = false;
         if let Ok(stdin) = posix::unbuffered_stdin() {
             brush.open_files_mut().set_fd(0, stdin.into());

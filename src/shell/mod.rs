@@ -1,6 +1,6 @@
 //! The embedded POSIX shell.
 //!
-//! brush parses the text, and supplies variables, parameter operators, arithmetic, patterns and
+//! brush parses the text, and supplies variables, parameter operators, arithmetic, file names and
 //! most builtins. Commands are run here: brush's own runner has no hook for finding a program,
 //! and it deadlocks once a heredoc or a piped loop outgrows its pipe. A subshell is a copy of the
 //! [`interpreter::Interpreter`], on a thread of its own where it runs beside another.
@@ -14,6 +14,8 @@ mod fields;
 mod interpreter;
 mod jobs;
 mod lookup;
+mod parameters;
+mod patterns;
 mod pipeline;
 mod program;
 mod redirect;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::system::foreground::Containment;
 use crate::system::posix;
 use interpreter::{Interpreter, Start};
 
@@ -57,6 +60,7 @@ pub fn run(request: Request) -> Result<i32> {
         folder: std::env::current_dir().context("cannot read the current folder")?,
     };
     start.prepend_path(&request.path)?;
+    let _children_end_if_we_are_killed = Containment::begin();
     let until = request.until.map(Arc::from);
     let shell = interpreter::spawn(move || {
         let mut shell = Interpreter::new(start, until)?;

@@ -56,10 +56,11 @@ impl Interpreter {
         {
             text.insert_str(0, "cat ");
         }
+        let program = self.parse(&text)?;
         let (mut reader, writer) = self.pipe()?;
         subshell.brush.open_files_mut().set_fd(1, writer.into());
         let thread =
-            self.start(subshell, move |shell| shell.nested(|shell| shell.run_text(&text)))?;
+            self.start(subshell, move |shell| shell.nested(|shell| shell.run_parsed(&program)))?;
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).map_err(|error| self.fatal(error))?;
         self.substituted = Some(interpreter::join(thread));

@@ -1,17 +1,16 @@
-//! Expanding words. brush works out each `${…}`, sum and pattern; `$(…)` has to run here.
+//! Expanding words. brush works out each `${…}`, sum and file name; `$(…)` has to run here.
 
 use brush_parser::ast;
-use brush_parser::word::{
-    self, Parameter, ParameterExpr, SpecialParameter, WordPiece, WordPieceWithSource,
-};
+use brush_parser::word::{self, WordPiece, WordPieceWithSource};
 
 use super::fields::{self, Part, text_of};
 use super::interpreter::{Flow, Interpreter, block_on, parameters};
+use super::patterns::Pattern;
 
 const PATTERN_CHARACTERS: [char; 4] = ['*', '?', '[', '('];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Syntax {
+pub enum Syntax {
     Word,
     /// A word in which `~` also counts after a colon.
     Assigned,
@@ -57,6 +56,17 @@ impl Interpreter {
 
     pub fn expand_heredoc(&mut self, body: &str) -> Flow<String> {
         Ok(text_of(&self.parts(body, Syntax::Heredoc)?))
+    }
+
+    pub fn expand_pattern(&mut self, word: &str) -> Flow<Pattern> {
+        Ok(Pattern::new(&self.parts(word, Syntax::Word)?))
+    }
+
+    /// False for what only brush matches: bash's `@(a|b)`, or any pattern under `nocasematch`.
+    pub fn is_plain_pattern(&self, word: &str) -> bool {
+        let options = self.brush.options();
+        let extended = ["@(", "!(", "?(", "+(", "*("].iter().any(|start| word.contains(start));
+        !(options.case_insensitive_conditionals || options.extended_globbing && extended)
     }
 
     pub fn calculate(&mut self, sum: &str) -> Flow<String> {
@@ -111,7 +121,7 @@ impl Interpreter {
             .map_err(|_| self.fatal("cannot parse a word: a quote or a substitution is not closed"))
     }
 
-    fn parts(&mut self, word: &str, syntax: Syntax) -> Flow<Vec<Part>> {
+    pub fn parts(&mut self, word: &str, syntax: Syntax) -> Flow<Vec<Part>> {
         let quoted = syntax == Syntax::Heredoc;
         if !word.contains(['$', '`', '\\']) && (quoted || !word.contains(['\'', '"', '~'])) {
             return Ok(vec![Part::Literal(word.to_owned())]);
@@ -163,76 +173,6 @@ impl Interpreter {
         Ok(())
     }
 
-    fn parameter(
-        &mut self,
-        source: &str,
-        expression: &ParameterExpr,
-        quoted: bool,
-    ) -> Flow<Vec<Part>> {
-        use SpecialParameter::{AllPositionalParameters, LastBackgroundProcessId, LastExitStatus};
-        let values = match expression {
-            ParameterExpr::Parameter { parameter, indirect: false } => match parameter {
-                Parameter::Special(LastExitStatus) => vec![self.status.to_string()],
-                Parameter::Special(LastBackgroundProcessId) => {
-                    vec![self.jobs.latest.map(|id| id.to_string()).unwrap_or_default()]
-                }
-                Parameter::Special(AllPositionalParameters { .. }) if !quoted => {
-                    self.brush.current_shell_args().to_vec()
-                }
-                Parameter::Named(name)
-                    if let Some(variable) = self.brush.env_var(name)
-                        && let brush_core::ShellValue::String(value) = variable.value() =>
-                {
-                    vec![value.clone()]
-                }
-                _ => self.brush_fields(&format!("\"{source}\""))?,
-            },
-            ParameterExpr::UseDefaultValues { default_value: operand, .. }
-            | ParameterExpr::AssignDefaultValues { default_value: operand, .. }
-            | ParameterExpr::IndicateErrorIfNullOrUnset { error_message: operand, .. }
-            | ParameterExpr::UseAlternativeValue { alternative_value: operand, .. } => {
-                return self.conditional(source, operand.as_deref().unwrap_or_default(), quoted);
-            }
-            _ => {
-                let inner = self.inline_substitutions(&source[1..])?;
-                self.brush_fields(&format!("\"${inner}\""))?
-            }
-        };
-        Ok(results(values, quoted))
-    }
-
-    /// `${name:-operand}` and its kin, whose operand is expanded only when it is used.
-    fn conditional(&mut self, source: &str, operand: &str, quoted: bool) -> Flow<Vec<Part>> {
-        let (test, operator) =
-            source[..source.len() - operand.len() - 1].split_at(source.len() - operand.len() - 2);
-        let present = !self.brush_fields(&format!("\"{test}+1}}\""))?.concat().is_empty();
-        if present != (operator == "+") {
-            return Ok(results(self.brush_fields(&format!("\"{test}{operator}}}\""))?, quoted));
-        }
-        let operand = if quoted { format!("\"{operand}\"") } else { operand.to_owned() };
-        let mut parts = self.parts(&operand, Syntax::Word)?;
-        let name = test[2..].trim_end_matches(':');
-        match (operator, text_of(&parts)) {
-            ("?", message) if message.is_empty() => {
-                return Err(self.fatal(format_args!("{name}: parameter not set or empty")));
-            }
-            ("?", message) => return Err(self.fatal(format_args!("{name}: {message}"))),
-            ("=", value) => {
-                self.set_variable(name, value.clone())?;
-                return Ok(vec![result(value, quoted)]);
-            }
-            _ => {}
-        }
-        for part in &mut parts {
-            match part {
-                Part::Literal(text) => *part = result(std::mem::take(text), quoted),
-                Part::Expanded(text) if quoted => *part = Part::Quoted(std::mem::take(text)),
-                _ => {}
-            }
-        }
-        Ok(parts)
-    }
-
     fn has_braces(&self, word: &str) -> bool {
         self.brush.options().perform_brace_expansion
             && word.contains('{')
@@ -246,18 +186,14 @@ impl Interpreter {
             )
     }
 
-    fn brush_fields(&mut self, word: &str) -> Flow<Vec<String>> {
+    pub fn brush_fields(&mut self, word: &str) -> Flow<Vec<String>> {
         block_on(self.brush.full_expand_and_split_string(&parameters(), word))
             .map_err(|error| self.fatal(error))
     }
 }
 
-fn result(text: String, quoted: bool) -> Part {
+pub fn result(text: String, quoted: bool) -> Part {
     if quoted { Part::Quoted(text) } else { Part::Expanded(text) }
-}
-
-fn results(values: Vec<String>, quoted: bool) -> Vec<Part> {
-    values.into_iter().flat_map(|value| [Part::Break, result(value, quoted)]).skip(1).collect()
 }
 
 /// The field as a word that means only its pattern, if it has one.

@@ -1,5 +1,6 @@
 //! The builtins that deal in commands or processes, or where brush's differ from `/bin/sh`'s.
 
+mod output;
 mod read;
 mod signals;
 
@@ -7,7 +8,6 @@ use std::collections::HashMap;
 
 use brush_builtins::{BuiltinSet, default_builtins};
 use brush_core::builtins::Registration;
-use brush_core::escape::{EscapeExpansionMode, expand_backslash_escapes};
 use brush_core::extensions::DefaultShellExtensions;
 use brush_core::{CommandArg, ExecutionContext};
 
@@ -70,7 +70,8 @@ pub fn find(name: &str) -> Option<Builtin> {
         "test" => |shell, arguments| test(shell, "test", arguments),
         "cd" => cd,
         "command" => command,
-        "echo" => echo,
+        "echo" => output::echo,
+        "printf" => output::printf,
         "exec" => exec,
         "kill" => signals::kill,
         "pwd" => pwd,
@@ -217,41 +218,6 @@ fn pwd(shell: &mut Interpreter, arguments: &[String]) -> Flow {
         }
     };
     shell.print(posix::shown(&folder) + "\n")
-}
-
-fn echo(shell: &mut Interpreter, mut arguments: &[String]) -> Flow {
-    let posix = shell.dialect == Dialect::Posix;
-    let (mut escapes, mut newline) = (posix, true);
-    while let Some(flags) = arguments.first().and_then(|word| word.strip_prefix('-')) {
-        let known = if posix {
-            flags == "n" && newline
-        } else {
-            !flags.is_empty() && flags.chars().all(|flag| "neE".contains(flag))
-        };
-        if !known {
-            break;
-        }
-        newline &= !flags.contains('n');
-        escapes = flags.rfind(['e', 'E']).map_or(escapes, |index| flags[index..].starts_with('e'));
-        arguments = &arguments[1..];
-    }
-    let mut text = arguments.join(" ");
-    if posix {
-        // dash knows no `\x`, `\u` or `\E`, as in `C:\Users`.
-        let keep = |text: &str| {
-            ["x", "u", "U", "E"].iter().fold(text.to_owned(), |text, letter| {
-                text.replace(&format!(r"\{letter}"), &format!(r"\\{letter}"))
-            })
-        };
-        text = text.split(r"\\").map(keep).collect::<Vec<_>>().join(r"\\");
-    }
-    let (mut bytes, finished) = match escapes {
-        true => expand_backslash_escapes(&text, EscapeExpansionMode::EchoBuiltin)
-            .map_err(|error| shell.fatal(error))?,
-        false => (text.into_bytes(), true),
-    };
-    bytes.extend((newline && finished).then_some(b'\n'));
-    shell.print(bytes)
 }
 
 fn exec(shell: &mut Interpreter, words: &[String]) -> Flow {
