@@ -203,12 +203,19 @@ impl<'a> Value<'a> {
         Ok(self.read()?.text().unwrap_or(""))
     }
 
+    /// Like Terraform, this and `flag` also take the value as a string.
     pub fn number(self) -> Known<Option<i64>> {
-        Ok(if let Json::Number(number) = self.read()? { Some(*number as i64) } else { None })
+        Ok(match self.read()? {
+            Json::Number(number) => Some(*number as i64),
+            other => other.text().and_then(|text| text.parse().ok()),
+        })
     }
 
     pub fn flag(self) -> Known<Option<bool>> {
-        Ok(if let Json::Bool(flag) = self.read()? { Some(*flag) } else { None })
+        Ok(match self.read()? {
+            Json::Bool(flag) => Some(*flag),
+            other => other.text().and_then(|text| text.parse().ok()),
+        })
     }
 
     pub fn is_on(self) -> Known<bool> {

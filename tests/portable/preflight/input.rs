@@ -77,6 +77,16 @@ fn a_saved_plan_goes_to_opentofu_when_terraform_cannot_read_it() {
 }
 
 #[test]
+fn numbers_and_switches_may_be_strings() {
+    let plan = plans::text("provider-3");
+    let quoted = plan
+        .replace(r#""initial_node_count":1"#, r#""initial_node_count":"1""#)
+        .replace(r#""enable_private_endpoint":true"#, r#""enable_private_endpoint":"true""#);
+    assert_ne!(quoted, plan);
+    assert_eq!(report(&quoted), report(&plan));
+}
+
+#[test]
 fn a_plan_with_no_changes_passes() {
     let plan = r#"{"format_version": "1.2", "planned_values": {"root_module": {}}}"#;
     assert_eq!(report(plan), json!({ "findings": [], "unchecked": [] }));
