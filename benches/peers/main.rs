@@ -7,14 +7,9 @@ mod gke;
 mod harness;
 mod kube;
 mod patch;
-mod patch;
 mod preflight;
-mod preflight;
-mod sh;
 mod sh;
 mod wrapper;
-mod preflight;
-mod sh;
 
 use std::process::ExitCode;
 
