@@ -124,6 +124,21 @@ fn a_broken_download_is_tried_again_and_a_redirect_followed() {
 }
 
 #[test]
+fn a_dead_mirror_does_not_use_up_the_timeout() {
+    install(&Sandbox::new(), &Server::http(|_| Response::Reset), "").fails(1, "failed 5 times");
+}
+
+#[test]
+fn another_query_is_another_archive() {
+    let server = Server::http(|request| Response::new(200, "", sdk(&request.query["version"])));
+    let sandbox = Sandbox::new();
+    for version in ["1", "2"] {
+        Run::finish(&start(&sandbox, &format!("{}?version={version}", server.url))).succeeds();
+        assert_eq!(sandbox.read(&format!("d/{VERSION}")), version);
+    }
+}
+
+#[test]
 fn a_bad_archive_leaves_the_installed_sdk_alone() {
     let sandbox = Sandbox::new();
     install(&sandbox, &serve(sdk("1")), "").succeeds();

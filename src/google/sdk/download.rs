@@ -15,6 +15,8 @@ use crate::system::{log, text};
 use crate::wait::{self, Deadline};
 
 const LARGEST_ARCHIVE: u64 = 2048 * text::MIB;
+const MOST_TRIES: u32 = 5;
+const NETWORK_HINT: &str = "check the network and the proxy, or name a mirror with --url";
 
 pub struct Download {
     pub file: File,
@@ -31,7 +33,11 @@ pub async fn first_of(
     for url in urls {
         let doing = format!("downloading {}", http::shown(url));
         log::note(&doing);
-        let attempt = async || fetch(client, url, folder).await;
+        let mut tries = 0;
+        let attempt = async || {
+            tries += 1;
+            fetch(client, url, folder).await.map_err(|error| judge(&error, tries).into())
+        };
         if let Some(download) = wait::retry(&doing, deadline, attempt).await? {
             return Ok(download);
         }
@@ -39,6 +45,19 @@ pub async fn first_of(
     let tried: Vec<_> = urls.iter().map(http::shown).collect();
     let problem = Problem::failed(format!("there is no archive at {}", tried.join(" or ")));
     Err(problem.hint("check --version or --url").into())
+}
+
+/// The timeout is long enough for a slow line, which is too long to spend on a dead one.
+fn judge(error: &anyhow::Error, tries: u32) -> Problem {
+    let problem = Problem::of(error);
+    if !problem.is_passing() {
+        problem
+    } else if tries < MOST_TRIES {
+        log::note(format_args!("trying again: {problem}"));
+        problem
+    } else {
+        Problem::failed(format!("the download failed {tries} times: {problem}")).hint(NETWORK_HINT)
+    }
 }
 
 async fn fetch(client: &Client, url: &Url, folder: &Path) -> Result<Option<Download>> {
@@ -51,7 +70,7 @@ async fn fetch(client: &Client, url: &Url, folder: &Path) -> Result<Option<Downl
     if response.status() != 200 {
         let reply = Reply::read(response).await?;
         let problem = reply.problem(format!("{} answered {}", http::shown(url), reply.status));
-        return Err(problem.hint("check the proxy, or name a mirror with --url").into());
+        return Err(problem.hint(NETWORK_HINT).into());
     }
     let within_limit = |size: u64| {
         let limit = text::size(LARGEST_ARCHIVE);

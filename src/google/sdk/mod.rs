@@ -42,7 +42,7 @@ pub struct Sdk {
 #[derive(Serialize, Deserialize)]
 struct Receipt {
     version: Option<String>,
-    url: Option<String>,
+    url_sha256: Option<String>,
     sha256: String,
 }
 
@@ -71,7 +71,7 @@ impl Request {
         if let Some(receipt) = receipt.and_then(|text| serde_json::from_str::<Receipt>(&text).ok())
         {
             let is_same_source = match (&self.url, &self.version) {
-                (Some(url), _) => receipt.url == Some(http::shown(url)),
+                (Some(url), _) => receipt.url_sha256 == Some(fingerprint(url)),
                 (None, None) => true,
                 (None, version) => *version == receipt.version || *version == version_of(root),
             };
@@ -116,8 +116,9 @@ impl Request {
             archive::unpack(bar.wrap_read(&download.file), &staging).await?;
             let root = staging.join(ROOT);
             ensure!(!root.is_symlink() && has_gcloud(&root), "it has no {ROOT}/bin/gcloud");
-            let url = self.url.as_ref().map(http::shown);
-            let receipt = Receipt { version: version_of(&root), url, sha256: download.sha256 };
+            let url_sha256 = self.url.as_ref().map(fingerprint);
+            let receipt =
+                Receipt { version: version_of(&root), url_sha256, sha256: download.sha256 };
             let receipt = serde_json::to_vec(&receipt)?;
             files::replace(&root.join(RECEIPT), &receipt, files::Access::KeptOrOrdinary)
         };
@@ -164,6 +165,12 @@ impl Drop for Staging<'_> {
         // The next install tries again.
         let _ = self.tidy();
     }
+}
+
+/// A query may choose the archive, and may also be a signature that must not be stored.
+fn fingerprint(url: &Url) -> String {
+    let text = format!("{}?{}", http::shown(url), url.query().unwrap_or_default());
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
 }
 
 fn has_gcloud(root: &Path) -> bool {

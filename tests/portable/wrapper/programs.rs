@@ -66,7 +66,15 @@ fn arguments_reach_a_batch_file_in_a_folder_with_a_space() {
     let mut sandbox = google([]).sandbox();
     let gcloud = StandIn::batch(&sandbox, "Cloud SDK/bin/gcloud", json!([{ "exit": 7 }]));
     sandbox.add_to_path(sandbox.path("Cloud SDK/bin"));
-    sandbox.gkehook(&[&["gcloud", "--"], AWKWARD].concat()).exits(7);
+    if cfg!(windows) {
+        // The SDK for Windows has this too, for Git Bash.
+        sandbox.write("Cloud SDK/bin/gcloud", "#!/bin/sh\n");
+    }
+    // Wine's cmd, unlike Windows', expands the text of `%*` once more, which halves each `%%`.
+    let is_wine = cfg!(windows) && std::env::var_os("WINEPREFIX").is_some();
+    let args = ["gcloud", "--"].iter().chain(AWKWARD);
+    let args: Vec<_> = args.map(|arg| arg.replace('%', if is_wine { "%%" } else { "%" })).collect();
+    sandbox.gkehook(&args).exits(7);
     assert_eq!(last_call(&gcloud)["args"], json!(AWKWARD));
 }
 
