@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod commands;
+pub mod doctor;
 pub mod google;
 pub mod kubernetes;
 pub mod preflight;

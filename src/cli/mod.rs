@@ -1,5 +1,6 @@
 //! Parses the command line, runs the command, prints its result and picks the exit code.
 
+mod completions;
 mod external;
 
 use std::io::{ErrorKind, Write};
@@ -39,6 +40,7 @@ enum Entry {
     #[command(flatten)]
     Command(Box<Command>),
     External(external::Args),
+    Completions(completions::Args),
 }
 
 /// Returns the exit code.
@@ -55,6 +57,7 @@ impl Cli {
         let level = self.level();
         let command = match self.entry {
             Entry::External(args) => return external::run(args, level),
+            Entry::Completions(args) => return completions::run(&args),
             Entry::Command(command) => command,
         };
         log::set_level(level);

@@ -4,6 +4,7 @@ mod check_components;
 mod check_env;
 mod credentials;
 mod delete_default_resource;
+mod doctor;
 mod exec;
 mod gcloud;
 mod kubectl;
@@ -45,6 +46,7 @@ pub enum Command {
     #[command(subcommand, after_help = "Example:\n  gkehook wait gke prod --project acme")]
     Wait(Box<Wait>),
     Status(status::Args),
+    Doctor(doctor::Args),
     CheckEnv(check_env::Args),
     Patch(patch::Args),
     ModuleStep(module_step::Args),
@@ -80,6 +82,7 @@ impl Command {
                 Wait::Rancher(args) => args.run(),
             },
             Self::Status(args) => args.run(),
+            Self::Doctor(args) => args.run(),
             Self::CheckEnv(args) => args.run(),
             Self::Patch(args) => args.run(),
             Self::ModuleStep(args) => args.run(),

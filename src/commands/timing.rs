@@ -54,7 +54,7 @@ impl Timeout {
     }
 }
 
-fn positive_duration(text: &str) -> Result<Duration> {
+pub fn positive_duration(text: &str) -> Result<Duration> {
     let duration = parse_duration(text)?;
     ensure!(!duration.is_zero(), "it must be more than zero");
     Ok(duration)

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::de::DeserializeOwned;
 
 use super::config::{Config, is_true};
-use super::identity::{self, Identity};
+use super::identity::{self, DOCTOR_HINT, Identity};
 use super::refusal::Refusal;
 use crate::system::env;
 use crate::system::http::{self, Client, Url};
@@ -75,13 +75,11 @@ impl Google {
                 bail!(problem.hint("enable that API in the project, then try again"))
             }
             403 => Ok(Answer::Denied(problem.hint(format!(
-                "check the project's id, and that this identity has {role} there; \
-                 `gkehook doctor` shows which identity wins"
+                "check the project's id, and that this identity has {role} there{DOCTOR_HINT}"
             )))),
-            401 => bail!(problem.hint(
-                "the credentials are wrong or have expired: renew them; \
-                 `gkehook doctor` shows which identity wins"
-            )),
+            401 => bail!(problem.hint(format!(
+                "the credentials are wrong or have expired: renew them{DOCTOR_HINT}"
+            ))),
             _ => Err(problem.into()),
         }
     }

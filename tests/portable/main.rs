@@ -3,16 +3,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod architecture;
 mod check_components;
 mod check_env;
+mod doctor;
 mod external;
 mod gke;
 mod identity;
 mod kube_timelines;
-mod preflight;
-
+mod manual;
 mod patch;
-
+mod preflight;
 mod sdk_install;
 mod sh;
 mod versions;

@@ -36,6 +36,16 @@ pub fn add_gcloud(sandbox: &mut Sandbox) {
     sandbox.set("CLOUDSDK_PYTHON", tool("python"));
 }
 
+pub fn powershell(sandbox: &Sandbox, script: &str) -> Run {
+    let mut env = sandbox.env.clone();
+    env.insert("POWERSHELL_TELEMETRY_OPTOUT".into(), "1".into());
+    env.insert("POWERSHELL_UPDATECHECK".into(), "Off".into());
+    env.insert("DOTNET_ROOT".into(), tools().join("powershell/lib/dotnet").into());
+    env.insert("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT".into(), "1".into());
+    let pwsh = duct::cmd!(tools().join("powershell/bin/pwsh"), "-NoProfile", "-Command", script);
+    Run::of(pwsh.full_env(env).dir(sandbox.root()))
+}
+
 /// A configuration in one folder of a sandbox.
 pub struct Terraform<'a> {
     pub sandbox: &'a Sandbox,

@@ -5,6 +5,7 @@ pub mod access;
 
 pub mod certificates;
 
+pub mod docs;
 pub mod gke;
 mod gke_writes;
 pub mod identity;

@@ -181,7 +181,8 @@ impl Shared {
                     let mut head =
                         format!("HTTP/1.1 {status} \r\nContent-Length: {}\r\n", body.len());
                     head.extend(headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
-                    stream.write_all(&[head.as_bytes(), b"\r\n", &body].concat())?;
+                    let body = if request.method == "HEAD" { &[] } else { &body[..] };
+                    stream.write_all(&[head.as_bytes(), b"\r\n", body].concat())?;
                     stream.flush()?;
                 }
                 Response::Stream(write) => {

@@ -23,6 +23,9 @@ use crate::system::http::{Client, TokenSource};
 use crate::system::log;
 use crate::system::problem::Problem;
 
+/// Ends the hint of a refusal, except in `doctor` itself.
+pub const DOCTOR_HINT: &str = "; `gkehook doctor` shows which identity wins";
+
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     pub credentials: Option<PathBuf>,
@@ -93,6 +96,11 @@ impl Identity {
     /// The email that we act as, where the source tells it.
     pub fn account(&self) -> Option<String> {
         self.choice.get()?.acting_account()
+    }
+
+    /// Whether the source is one that gcloud reads and Terraform does not.
+    pub fn is_gclouds(&self) -> bool {
+        self.choice.get().is_some_and(|choice| Source::GCLOUDS.contains(&choice.source))
     }
 
     /// Takes the first source that is set. One that is set but broken is an error.

@@ -46,6 +46,7 @@ pub enum Credential {
 
 /// The source that won.
 pub struct Choice {
+    pub source: Source,
     pub origin: String,
     pub credential: Credential,
     /// Its own email, which gcloud tells only when it has run.
@@ -54,11 +55,14 @@ pub struct Choice {
 }
 
 impl Source {
+    pub const GCLOUDS: [Self; 4] =
+        [Self::GcloudToken, Self::GcloudTokenFile, Self::GcloudKey, Self::GcloudAccount];
+
     /// Each source, and whether a replaced script would have used it.
     pub fn in_order(order: Order) -> Vec<(Self, bool)> {
         use Source::*;
         let terraform = [TerraformToken, TerraformKey, ApplicationVariable, ApplicationFile];
-        let gcloud = [GcloudToken, GcloudTokenFile, GcloudKey, GcloudAccount];
+        let gcloud = Self::GCLOUDS;
         let front: &[Self] = match order {
             Order::Terraform => &[],
             Order::Gcloud | Order::Script => &gcloud,
@@ -94,7 +98,13 @@ impl Source {
             file.account().map(|email| account.set(email));
         }
         let impersonation = self.impersonation(options, config, is_scripts_own);
-        Ok(Some(Choice { origin: setting.origin, credential, account, impersonation }))
+        Ok(Some(Choice {
+            source: self,
+            origin: setting.origin,
+            credential,
+            account,
+            impersonation,
+        }))
     }
 
     fn setting(self, options: &Options, config: &Config, is_scripts_own: bool) -> Option<Setting> {
@@ -162,8 +172,7 @@ impl Source {
             .filter(|_| !is_scripts_own && self != Self::Module);
         // For its account, gcloud applies this itself.
         let is_gclouds =
-            matches!(self, Self::GcloudToken | Self::GcloudTokenFile | Self::GcloudKey)
-                || is_scripts_own && self != Self::GcloudAccount;
+            (Self::GCLOUDS.contains(&self) || is_scripts_own) && self != Self::GcloudAccount;
         let gclouds = config.property("auth", "impersonate_service_account").filter(|_| is_gclouds);
         flag.or(providers).or(gclouds)
     }
