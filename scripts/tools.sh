@@ -34,6 +34,11 @@ windows_cargo() {
     cross_cargo x86_64-pc-windows-gnu "$@"
 }
 
+# Runs a cargo command, and prints the path of the gkehook that it built.
+built() {
+  "$@" --message-format json-render-diagnostics | jq -r 'select(.target.kind == ["bin"]).executable'
+}
+
 # Builds the static executable that Linux users get, and prints its path.
 build_static_release() {
   local target=x86_64-unknown-linux-musl parts=$GKEHOOK_TOOLS/musl
@@ -46,6 +51,5 @@ build_static_release() {
     local flags="-Clink-self-contained=yes -Lnative=$parts -Clink-arg=-Wl,--defsym=__fprintf_chk=abort"
     local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS=$flags
   fi
-  cross_cargo $target build --release --message-format json-render-diagnostics |
-    jq -r '.executable // empty'
+  built cross_cargo $target build --release
 }

@@ -34,8 +34,9 @@ impl Bench {
         let mut checkout =
             || PathBuf::from(args.next().expect("run this through scripts/benchmark"));
         let (gke_module, gcloud_module) = (checkout(), checkout());
-        println!("| Work | gkehook | Peer | Result | Goal |\n|---|---|---|---|---|");
-        Self { gke_module, gcloud_module, only: args.collect(), missed: 0 }
+        let bench = Self { gke_module, gcloud_module, only: args.collect(), missed: 0 };
+        bench.heading(&["Work", "gkehook", "Peer", "Result", "Goal"]);
+        bench
     }
 
     pub fn group(&mut self, name: &str, run: fn(&mut Self)) {
@@ -57,12 +58,7 @@ impl Bench {
             _ => format!("{ratio:.1}× faster"),
         };
         let ratio = peer.as_secs_f64() / ours.as_secs_f64();
-        let cells = [
-            format!("{ours:.1?}"),
-            format!("{peer:.1?}"),
-            times(ratio),
-            goal.map(times).unwrap_or_default(),
-        ];
+        let cells = [shown(ours), shown(peer), times(ratio), goal.map(times).unwrap_or_default()];
         self.row(work, cells, goal.is_none_or(|goal| ratio >= goal));
     }
 
@@ -78,9 +74,25 @@ impl Bench {
         self.row(work, cells, ours <= limit);
     }
 
-    /// A time with no peer and no goal.
-    pub fn note(&mut self, work: &str, ours: Duration) {
-        self.row(work, [format!("{ours:.1?}"), String::new(), String::new(), String::new()], true);
+    /// Starts another table.
+    pub fn heading(&self, columns: &[&str]) {
+        println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    }
+
+    /// A row of times that have no peer and no goal.
+    pub fn times(&self, work: &str, times: &[Option<Duration>]) {
+        let cells: Vec<String> =
+            times.iter().map(|time| time.map(shown).unwrap_or_default()).collect();
+        println!("| {work} | {} |", cells.join(" | "));
+    }
+
+    /// The gcloud module as a `source` that `terraform init` copies.
+    pub fn gcloud_module_source(&self, sandbox: &Sandbox) -> String {
+        let archive = sandbox.path("gcloud.tar.gz");
+        let files = ["main.tf", "variables.tf", "outputs.tf", "versions.tf", "scripts"];
+        let tar = [&["-czf", archive.to_str().unwrap()][..], &files].concat();
+        duct::cmd("tar", tar).dir(&self.gcloud_module).run().unwrap();
+        format!("file://{}", archive.display())
     }
 
     fn row(&mut self, work: &str, cells: [String; 4], is_met: bool) {
@@ -147,6 +159,14 @@ impl<'a> Job<'a> {
         timed.words.splice(..0, time);
         timed.time();
         self.sandbox.read("peak-memory").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+    }
+}
+
+fn shown(time: Duration) -> String {
+    match time.as_secs_f64() * 1e3 {
+        millis @ ..100.0 => format!("{millis:.1} ms"),
+        millis @ ..1000.0 => format!("{millis:.0} ms"),
+        millis => format!("{:.1} s", millis / 1e3),
     }
 }
 

@@ -5,10 +5,12 @@ mod support;
 
 mod gke;
 mod harness;
+mod interfaces;
 mod kube;
 mod patch;
 mod preflight;
 mod sh;
+mod terraform;
 mod wrapper;
 
 use std::process::ExitCode;
@@ -23,5 +25,7 @@ fn main() -> ExitCode {
     bench.group("patch", patch::run);
     bench.group("sh", sh::run);
     bench.group("wrapper", wrapper::run);
+    bench.group("terraform", terraform::run);
+    bench.group("interfaces", interfaces::run);
     bench.finish()
 }

@@ -10,11 +10,8 @@ const MODULES: usize = 200;
 
 pub fn run(bench: &mut Bench) {
     let sandbox = Sandbox::new();
-    let archive = sandbox.path("gcloud.tar.gz");
-    let files = ["main.tf", "variables.tf", "outputs.tf", "versions.tf", "scripts"];
-    let tar = [&["-czf", archive.to_str().unwrap()][..], &files].concat();
-    duct::cmd("tar", tar).dir(&bench.gcloud_module).run().unwrap();
-    let call = |n| format!("module \"m{n}\" {{\n  source = \"file://{}\"\n}}\n", archive.display());
+    let source = bench.gcloud_module_source(&sandbox);
+    let call = |n| format!("module \"m{n}\" {{\n  source = {source:?}\n}}\n");
     sandbox.write("main.tf", (0..MODULES).map(call).collect::<String>());
     Terraform::new(&sandbox, "terraform", ".").init();
     let validate = Job::new(&sandbox, lab::tool("terraform"), "validate").time();
