@@ -6,7 +6,7 @@ mod platform;
 
 use anyhow::{Context, Result};
 
-pub use self::platform::Containment;
+pub use self::platform::{Containment, dying_with_us};
 use super::log;
 
 /// Runs one program on our streams, and returns the code to exit with.

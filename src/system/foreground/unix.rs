@@ -31,9 +31,10 @@ pub fn run(command: duct::Expression) -> io::Result<i32> {
     Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
 }
 
-/// Terraform cancels a provisioner with SIGKILL, which cannot be relayed.
+/// Terraform cancels a provisioner with SIGKILL, which cannot be relayed. The child is also
+/// ended when the thread that started it ends, so that thread must wait for it.
 #[cfg(target_os = "linux")]
-fn dying_with_us(command: duct::Expression) -> duct::Expression {
+pub fn dying_with_us(command: duct::Expression) -> duct::Expression {
     use std::os::unix::process::CommandExt;
     command.before_spawn(|command| {
         // SAFETY: `prctl` is async-signal-safe, and touches no memory of ours.
@@ -48,7 +49,7 @@ fn dying_with_us(command: duct::Expression) -> duct::Expression {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn dying_with_us(command: duct::Expression) -> duct::Expression {
+pub fn dying_with_us(command: duct::Expression) -> duct::Expression {
     command
 }
 

@@ -21,6 +21,11 @@ pub fn run(command: duct::Expression) -> io::Result<i32> {
     Ok(output?.status.code().unwrap_or(1))
 }
 
+/// [`Containment`] does this here.
+pub fn dying_with_us(command: duct::Expression) -> duct::Expression {
+    command
+}
+
 /// The console tells the child itself.
 unsafe extern "system" fn outlive_ctrl_c(event: u32) -> BOOL {
     matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
