@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::selection::{Reference, check_name, check_namespace};
+use super::selection::{Reference, check_name, check_namespace, is_dotted_name};
 use crate::kubernetes::resource::KindName;
 use crate::kubernetes::yaml;
 use crate::system::problem::Problem;
@@ -72,6 +72,8 @@ fn collect(object: &Value, found: &mut Vec<Reference>) -> Result<()> {
     let api = field(&object["apiVersion"], "apiVersion")?;
     let name = field(&object["metadata"]["name"], "metadata.name")?;
     let namespace = yaml::text(&object["metadata"]["namespace"]);
+    ensure!(api.splitn(2, '/').all(is_dotted_name), "{api:?} cannot be an apiVersion");
+    ensure!(is_dotted_name(&kind), "{kind:?} cannot be a kind");
     check_name(&name)?;
     namespace.as_deref().map(check_namespace).transpose()?;
     found.push(Reference { kind: KindName::declared(&api, &kind), namespace, name: Some(name) });

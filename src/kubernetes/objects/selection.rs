@@ -63,13 +63,16 @@ pub fn references(words: &[String]) -> Result<Vec<Reference>> {
 }
 
 fn reference(kind: &str, name: Option<&str>) -> Result<Reference> {
-    let is_word = |part: &str| {
-        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
-    let is_kind = kind.strip_suffix('.').unwrap_or(kind).split('.').all(is_word);
+    let is_kind = is_dotted_name(kind.strip_suffix('.').unwrap_or(kind));
     ensure!(is_kind, usage(format!("{kind:?} is not a kind of object")));
     name.map(check_name).transpose()?;
     Ok(Reference { kind: KindName::typed(kind), namespace: None, name: name.map(str::to_owned) })
+}
+
+/// The form of every kind, group and version.
+pub fn is_dotted_name(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-';
+    text.split('.').all(|part| !part.is_empty() && part.chars().all(is_allowed))
 }
 
 /// The API's loosest rule, which RBAC's names follow. Nothing can be called anything else.

@@ -274,9 +274,13 @@ fn reads_manifests_however_they_were_saved() {
         assert_eq!(wait(&sandbox, "-f 'my app' -n shop --json").succeeds().json()["count"], 3);
     }
     sandbox.run_with_stdin("wait kube -f - -n shop", manifest).succeeds().prints("pod/2024 in own");
-    for (contents, cause) in
-        [("", "no object"), ("kind: Pod\napiVersion: v1", "no metadata.name"), ("text", "no kind")]
-    {
+    for (contents, cause) in [
+        ("", "no object"),
+        ("kind: Pod\napiVersion: v1", "no metadata.name"),
+        ("text", "no kind"),
+        ("{apiVersion: v1., kind: Pod, metadata: {name: a}}", "cannot be an apiVersion"),
+        ("{apiVersion: v1, kind: Ｐod, metadata: {name: a}}", "cannot be a kind"),
+    ] {
         sandbox.write("bad.yaml", contents);
         wait(&sandbox, "-f bad.yaml").fails(1, cause);
     }
