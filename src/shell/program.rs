@@ -13,7 +13,7 @@ use super::interpreter::{Flow, Interpreter};
 use super::lookup::Found;
 use super::script::{self, Header};
 use crate::system::posix::{self, signals};
-use crate::system::process;
+use crate::system::{foreground, process};
 
 pub const CANNOT_RUN: i32 = 126;
 pub const NOT_FOUND: i32 = 127;
@@ -97,6 +97,8 @@ impl Interpreter {
             }
             Ok(())
         });
+        // A background program may outlive the shell.
+        let command = if self.job.is_none() { foreground::dying_with_us(command) } else { command };
         signals::deferring_interrupts(|| {
             Ok(posix::exit_code(self.wait_for_child(command.start()?, whole_job)?))
         })

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use crate::support::gke::Gke;
 use crate::support::identity::{serve_tokens, service_account_key};
+use crate::support::modules::{Layout, write_manifest};
 use crate::support::sandbox::Sandbox;
 use crate::support::server::Response;
 use crate::support::stand_in::StandIn;
@@ -100,4 +101,16 @@ fn it_finds_programs_and_knows_wsls_launcher() {
     StandIn::new(&sandbox, "Windows/system32/bash", json!([]));
     sandbox.add_to_path(sandbox.path("Windows/system32"));
     assert_check(&sandbox, "bash", "warning", "WSL's launcher");
+}
+
+#[test]
+fn it_names_the_modules_that_need_patching() {
+    let (_gke, sandbox) = start();
+    sandbox.write("main.tf", "module \"cli\" {\n  source = \"acme/cli/google\"\n}\n");
+    assert_check(&sandbox, "modules", "warning", "init");
+    sandbox.write(".terraform/modules/cli/main.tf", Layout::Current.text());
+    write_manifest(&sandbox, ".terraform", &[("cli", ".terraform/modules/cli")]);
+    assert_check(&sandbox, "modules", "error", "module.cli");
+    sandbox.run("patch").succeeds();
+    assert_check(&sandbox, "modules", "ok", "none here needs");
 }

@@ -49,7 +49,8 @@ fn each_shell_reads_its_snippets() {
 #[test]
 fn actionlint_reads_the_workflow_snippets() {
     let sandbox = Sandbox::new();
-    for steps in snippets("yaml") {
+    // The other YAML is a kubeconfig, which a portable test compares with what is written.
+    for steps in snippets("yaml").iter().filter(|yaml| !yaml.starts_with("apiVersion")) {
         let steps: String = steps.lines().map(|line| format!("      {line}\n")).collect();
         let workflow =
             format!("on: push\njobs:\n  job:\n    runs-on: ubuntu-latest\n    steps:\n{steps}");

@@ -30,7 +30,9 @@ pub fn replace(path: &Path, contents: &[u8], access: Access) -> Result<()> {
 fn write_and_rename(path: &Path, contents: &[u8], access: Access) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let mut sibling = tempfile::Builder::new().prefix(".gkehook-").make_in(folder, |sibling| {
+    let prefix = format!(".gkehook-{}-", path.file_name().unwrap_or_default().display());
+    remove_abandoned(folder, &prefix);
+    let mut sibling = tempfile::Builder::new().prefix(&prefix).make_in(folder, |sibling| {
         permissions::create(sibling, access != Access::KeptOrOrdinary)
     })?;
     if access != Access::Private && path.exists() {
@@ -42,6 +44,17 @@ fn write_and_rename(path: &Path, contents: &[u8], access: Access) -> io::Result<
     rename(&sibling, &path)?;
     sibling.disable_cleanup(true);
     Ok(())
+}
+
+/// A killed run leaves its sibling behind, and a kubeconfig's may hold other entries' secrets.
+fn remove_abandoned(folder: &Path, prefix: &str) {
+    const LONGEST_WRITE: Duration = Duration::from_secs(60);
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(prefix) && age() > Some(LONGEST_WRITE) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Renames a file or folder, retrying briefly on Windows, where antivirus holds new files open.
@@ -66,4 +79,21 @@ pub fn link_target(path: &Path) -> PathBuf {
         path.push(target);
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_clears_what_a_killed_one_left_but_not_what_is_being_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let [old, new] =
+            ["old", "new"].map(|name| folder.path().join(format!(".gkehook-config-{name}")));
+        let long_ago = std::time::SystemTime::now() - Duration::from_secs(3600);
+        std::fs::File::create(&old).unwrap().set_modified(long_ago).unwrap();
+        std::fs::File::create(&new).unwrap();
+        replace(&folder.path().join("config"), b"whole", Access::Private).unwrap();
+        assert_eq!((old.exists(), new.exists()), (false, true));
+    }
 }

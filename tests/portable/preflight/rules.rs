@@ -4,7 +4,7 @@ use gkehook::terraform::plan::address;
 use serde_json::{Value, json};
 
 use super::{change, finding, report};
-use crate::support::{lab, plans};
+use crate::support::plans;
 
 #[test]
 fn new_resources_give_the_findings_that_their_comments_name() {
@@ -144,11 +144,7 @@ fn a_finding_has_the_values_the_consequence_and_the_hcl() {
 
 #[test]
 fn rules_page_is_current() {
-    let (path, page) = (lab::repository().join("docs/rules.md"), preflight::docs::rules_page());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(&path, &page).unwrap();
-    }
-    let hint = "docs/rules.md is stale: run `UPDATE_DOCS=1 cargo test rules_page`";
-    assert!(std::fs::read_to_string(path).unwrap() == page, "{hint}");
+    let page = preflight::docs::rules_page();
+    crate::support::docs::assert_current("docs/rules.md", &page);
     assert!(!page.contains("Source: \n"), "a rule has no source");
 }
