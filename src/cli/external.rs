@@ -3,10 +3,10 @@
 use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail};
-use clap::{Arg, ArgAction, CommandFactory, Parser};
+use clap::{Arg, ArgAction, CommandFactory};
 use serde_json::{Map, Value};
 
-use super::{Cli, Entry, print};
+use super::{Cli, Entry, parse, print};
 use crate::commands::Outcome;
 use crate::system::log::{self, Level};
 use crate::system::problem::{Kind, Problem};
@@ -40,9 +40,9 @@ pub fn run(args: Args, level: Level) -> Result<i32> {
     words.extend(args.command.iter().cloned());
     let wants_help = words.iter().any(|word| word == "--help" || word == "-h");
     if !wants_help && !command.has_subcommands() {
-        words.extend(arguments(&root, command, read_query()?)?);
+        words.extend(arguments(&root, &command, read_query()?)?);
     }
-    let cli = Cli::try_parse_from(words).unwrap_or_else(|error| error.exit());
+    let cli = parse(&words);
     log::set_level(if level == Level::Normal { cli.level() } else { level });
     let Entry::Command(command) = cli.entry else { bail!("external cannot run itself") };
     let outcome =
@@ -68,7 +68,7 @@ fn with_way_out(problem: Problem, words: &[String]) -> Problem {
     }
 }
 
-fn read_only_command<'a>(root: &'a clap::Command, words: &[String]) -> Result<&'a clap::Command> {
+fn read_only_command(root: &clap::Command, words: &[String]) -> Result<clap::Command> {
     let name = words[0].as_str();
     let Some(command) = root.find_subcommand(name).filter(|_| READ_ONLY.contains(&name)) else {
         let hint = match name {
@@ -81,7 +81,9 @@ fn read_only_command<'a>(root: &'a clap::Command, words: &[String]) -> Result<&'
         let why = "a data source runs at every plan, and its result is stored in the state";
         bail!(Problem::usage(format!("external does not run `{name}`: {why}")).hint(hint));
     };
-    Ok(words.get(1).and_then(|word| command.find_subcommand(word)).unwrap_or(command))
+    let mut command = command.clone().disable_help_flag(true);
+    command.build();
+    Ok(words.get(1).and_then(|word| command.find_subcommand(word)).cloned().unwrap_or(command))
 }
 
 fn read_query() -> Result<Map<String, Value>> {

@@ -3,10 +3,11 @@
 mod completions;
 mod external;
 
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{Command, Outcome};
 use crate::system::log::{self, Level};
@@ -45,10 +46,19 @@ enum Entry {
 
 /// Returns the exit code.
 pub fn main() -> i32 {
-    Cli::parse().run().unwrap_or_else(|error| {
+    parse(&std::env::args_os().collect::<Vec<_>>()).run().unwrap_or_else(|error| {
         let problem = Problem::of(&error);
         log::error(&problem);
         problem.exit_code()
+    })
+}
+
+/// Defines the flags of only the command that is called. Help and errors need the rest.
+fn parse<S: Into<OsString> + Clone>(words: &[S]) -> Cli {
+    Cli::try_parse_from(words.iter().cloned()).unwrap_or_else(|brief| {
+        let mut whole = Cli::command();
+        whole.build();
+        whole.try_get_matches_from(words.iter().cloned()).err().unwrap_or(brief).exit()
     })
 }
 

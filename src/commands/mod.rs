@@ -41,6 +41,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Wait for a GKE cluster, a Kubernetes API or a Rancher cluster
     #[command(subcommand, after_help = "Example:\n  gkehook wait gke prod --project acme")]
@@ -67,6 +68,7 @@ pub enum Command {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Wait {
     Gke(wait_gke::Args),
     Kube(Box<wait_kube::Args>),

@@ -15,3 +15,8 @@ pub mod process;
 pub mod runtime;
 pub mod text;
 pub mod tls;
+
+/// musl's own allocator maps and unmaps pages so often that it doubles a short run's time.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

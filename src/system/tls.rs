@@ -1,6 +1,6 @@
 //! Whom a connection trusts, and who it says it is.
 
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, LazyLock, Once, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -65,6 +65,7 @@ impl Tls {
         let server_name = self.server_name.clone().map(ServerName::try_from).transpose();
         let verifier = Verifier {
             trust: self.trust.clone(),
+            of_trusted: OnceLock::new(),
             server_name: server_name.context("the TLS server name is not a host name")?,
         };
         let builder = ClientConfig::builder_with_provider(CRYPTO.clone())
@@ -98,6 +99,7 @@ fn verifier_of(roots: RootCertStore) -> Result<Arc<dyn ServerCertVerifier>, Erro
 #[derive(Debug)]
 struct Verifier {
     trust: Trust,
+    of_trusted: OnceLock<Result<Arc<dyn ServerCertVerifier>, Error>>,
     server_name: Option<ServerName<'static>>,
 }
 
@@ -119,9 +121,12 @@ impl ServerCertVerifier for Verifier {
                 return system.verify_server_cert(leaf, intermediates, name, ocsp, now);
             }
         };
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(trusted.iter().cloned());
-        match verifier_of(roots)?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
+        let verifier = self.of_trusted.get_or_init(|| {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(trusted.iter().map(|der| CertificateDer::from(&**der)));
+            verifier_of(roots)
+        });
+        match verifier.clone()?.verify_server_cert(leaf, intermediates, name, ocsp, now) {
             // webpki refuses a CA as the server's own certificate, once its dates have passed
             // muster. kubectl and Terraform accept the very one that the user trusts.
             Err(Error::InvalidCertificate(CertificateError::Other(_)))
