@@ -107,7 +107,7 @@ fn it_finds_programs_and_knows_wsls_launcher() {
 fn it_names_the_modules_that_need_patching() {
     let (_gke, sandbox) = start();
     sandbox.write("main.tf", "module \"cli\" {\n  source = \"acme/cli/google\"\n}\n");
-    assert_check(&sandbox, "modules", "warning", "init");
+    assert_check(&sandbox, "modules", "warning", "not installed");
     sandbox.write(".terraform/modules/cli/main.tf", Layout::Current.text());
     write_manifest(&sandbox, ".terraform", &[("cli", ".terraform/modules/cli")]);
     assert_check(&sandbox, "modules", "error", "module.cli");

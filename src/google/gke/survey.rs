@@ -60,14 +60,15 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Polls only what blocks. A verdict that could end the wait rests on a full look.
+    /// Polls only what blocks. Any change, and so any end of the wait, brings a full look.
     pub async fn refresh(&mut self, goal: Goal) -> Result<()> {
         // Taken, so that an error part-way leaves a full look owed.
         if let Some(polls) = self.polls.take().filter(|&polls| polls + 1 < POLLS_PER_FULL_LOOK)
             && self.is_pending(goal)
         {
+            let before: Vec<Verdict> = self.verdicts(goal).collect();
             self.poll(goal, polls).await?;
-            if self.is_pending(goal) {
+            if self.verdicts(goal).eq(before) {
                 self.polls = Some(polls + 1);
                 return Ok(());
             }
