@@ -41,6 +41,12 @@ pub fn run(bench: &mut Bench) {
     sandbox.run(&format!("credentials {PROD}")).succeeds();
     lab::link(&sandbox, &gkehook_path());
 
+    // Wine takes seconds to start, so one program keeps it running until its input closes.
+    let (input, _keep_open) = std::io::pipe().unwrap();
+    let idle = [lab::windows_build().into_os_string(), "sh".into(), "read line".into()];
+    let idle = sandbox.command(lab::repository().join("scripts/wine"), &idle).stdin_file(input);
+    idle.stdout_null().stderr_null().start().unwrap();
+
     bench.heading(&[
         "Command",
         "Direct",
