@@ -72,7 +72,7 @@ fn turning_ready(bench: &mut Bench, script: &Path) {
             results.fold((0.0, 0.0), |sum, (lag, rate)| (sum.0 + lag / 10.0, sum.1 + rate / 10.0))
         })
     };
-    let (ours, peer) = (means(60_000, 950, true), means(0, 5700, false));
+    let (ours, peer) = (means(60_000, 900, true), means(0, 5700, false));
     bench.at_most("From turning ready to exit, mean", ours.0, Some(peer.0), 0.6, "s");
     bench.at_most("Requests during a wait of one minute", ours.1, None, 75.0, "a minute");
 }

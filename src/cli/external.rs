@@ -157,10 +157,11 @@ fn argument_named<'a>(known: &[&'a Arg], key: &str) -> Result<&'a Arg> {
 
 /// The values that a key gives. A switch that is on has one, and one that is off has none.
 fn values_of(arg: &Arg, value: Value) -> Result<Vec<String>> {
-    let text = as_text(value);
+    // A value from `file()` or a heredoc ends in a line break.
+    let text = as_text(value).trim().to_owned();
     let values = match arg.get_action() {
         _ if text.is_empty() => Vec::new(),
-        ArgAction::Append if text.trim_start().starts_with('[') => {
+        ArgAction::Append if text.starts_with('[') => {
             let list: Vec<Value> = serde_json::from_str(&text).context("it is not a JSON list")?;
             list.into_iter().map(as_text).collect()
         }

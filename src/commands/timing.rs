@@ -18,7 +18,7 @@ pub struct WaitTiming<const MINUTES: u64> {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, default_value = "0")]
     stable: Duration,
     /// Time between polls
-    #[arg(long, value_name = "DURATION", value_parser = positive_duration, default_value = "950ms")]
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration, default_value = "900ms")]
     interval: Duration,
 }
 

@@ -71,7 +71,7 @@ impl Tree {
         ensure!(
             !config.files.is_empty() || !records.is_empty(),
             Problem::failed(format!("there are no Terraform files in {}", root.display()))
-                .hint("give the folder in which you run Terraform: gkehook patch DIR")
+                .hint("run this in the root module's folder, or give that folder as DIR")
         );
         let mut configs = HashMap::from([(root.clone(), Rc::clone(&config))]);
         let (key, path, folder) = (String::new(), ".".to_owned(), root.clone());

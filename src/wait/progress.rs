@@ -124,13 +124,13 @@ fn draw(bar: &ProgressBar, target: &Target) {
     let template = match target.progress {
         Some((done, all)) => {
             bar.update(|state| (state.set_len(all), state.set_pos(done)).1);
-            "  {prefix} {wide_msg} [{bar:20.cyan}]"
+            "  {prefix} {wide_msg} [{bar:12.cyan}] {pos}/{len}"
         }
         None => "  {prefix} {wide_msg}",
     };
     bar.set_style(styled(template).progress_chars("=> "));
     bar.set_prefix(mark);
-    bar.set_message(target.line());
+    bar.set_message(Target { progress: None, ..target.clone() }.line());
 }
 
 fn styled(template: &'static str) -> ProgressStyle {

@@ -23,7 +23,7 @@ fn the_result_is_a_flat_map_of_strings_that_does_not_change() {
 
 #[test]
 fn a_list_is_json_text() {
-    let query = json!({ "cluster": r#"["prod","busy"]"#, "region": "europe-west1", "until": "usable", "await-creation": "false" });
+    let query = json!({ "cluster": r#"["prod","busy"]"#, "region": "europe-west1", "until": " usable\r\n", "await-creation": "false" });
     let result = gke().sandbox().external("wait gke", query).succeeds().json();
     assert_eq!(result["ready"], "false");
     assert_eq!(

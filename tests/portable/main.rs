@@ -15,6 +15,7 @@ mod manual;
 mod patch;
 mod preflight;
 mod sdk_install;
+mod secrets;
 mod sh;
 mod versions;
 mod wait_kube;

@@ -16,7 +16,7 @@ use crate::system::log;
 use crate::wait::Verdict;
 
 /// Polls between looks at what does not block, which may yet fail.
-const POLLS_PER_FULL_LOOK: u32 = 8;
+const POLLS_PER_FULL_LOOK: u32 = 16;
 /// Two replies further apart than this are not one look.
 const MOST_SKEW: Duration = Duration::from_secs(1);
 
