@@ -50,7 +50,7 @@ fn a_provisioner_waits_for_a_new_cluster() {
         sandbox.set("TF_VAR_project", "acme");
         let terraform = without_shell(&sandbox, engine, "new-cluster");
         terraform.apply().prints("acme/europe-west1/prod is ready");
-        assert_eq!(terraform.output("endpoint"), "127.0.0.1");
+        assert_eq!(terraform.output("endpoint"), gke.server.address.to_string());
         assert_lasts(&gke, &terraform);
         gke.state().set_status("prod", "ERROR");
         terraform.destroy().prints("prod is idle");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::gke::{State, cluster_in, operation_in, pool, refusal};
+use super::gke::{State, VERSION, operation_in, refusal};
 use super::server::{Request, Response};
 
 /// Answers a write, or a read of a pool. Each operation is done at once.
@@ -14,15 +14,8 @@ pub fn answer(state: &mut State, request: &Request, location: &str, path: &[&str
     };
     let (kind, target) = match (request.method.as_str(), path) {
         ("POST", []) => {
-            let asked = request.json()["cluster"].take();
-            let name = asked["name"].as_str().unwrap().to_owned();
-            let mut made = merged(asked, cluster_in(location, &name, "RUNNING"));
-            made["nodePools"][0]["name"] = "default-pool".into();
-            // The provider reads these without looking whether they are there.
-            for key in ["legacyAbac", "networkConfig", "addonsConfig"] {
-                made[key] = merged(json!({}), made[key].take());
-            }
-            made["networkConfig"]["network"] = "projects/acme/global/networks/default".into();
+            let made = created(request.json()["cluster"].take(), location, request.header("host"));
+            let name = made["name"].as_str().unwrap().to_owned();
             state.clusters.push(made);
             ("CREATE_CLUSTER", name)
         }
@@ -41,7 +34,7 @@ pub fn answer(state: &mut State, request: &Request, location: &str, path: &[&str
                 ("POST", []) => {
                     let asked = request.json()["nodePool"].take();
                     let pool_name = asked["name"].as_str().unwrap().to_owned();
-                    pools.push(merged(pool(&pool_name, "RUNNING"), asked));
+                    pools.push(running(asked, &state.clusters[index]));
                     ("CREATE_NODE_POOL", pool_name)
                 }
                 ("DELETE", [unwanted]) => {
@@ -62,7 +55,42 @@ pub fn answer(state: &mut State, request: &Request, location: &str, path: &[&str
     Response::json(200, operation)
 }
 
-fn merged(mut base: Value, top: Value) -> Value {
-    base.as_object_mut().unwrap().extend(top.as_object().cloned().unwrap_or_default());
-    base
+fn with_defaults(mut value: Value, defaults: Value) -> Value {
+    for (key, default) in defaults.as_object().unwrap() {
+        value.as_object_mut().unwrap().entry(key).or_insert(default.clone());
+    }
+    value
+}
+
+/// Its endpoint is the simulator too.
+fn created(asked: Value, location: &str, endpoint: &str) -> Value {
+    let version = asked.get("initialClusterVersion").cloned().unwrap_or(VERSION.into());
+    let defaults = json!({
+        "status": "RUNNING",
+        "location": location,
+        "locations": [location],
+        "endpoint": endpoint,
+        "currentMasterVersion": version,
+        "currentNodeVersion": version,
+        "masterAuth": { "clusterCaCertificate": "Q0E=" },
+        "legacyAbac": {},
+        "nodeConfig": {},
+        "releaseChannel": { "channel": "REGULAR" },
+    });
+    let mut cluster = with_defaults(asked, defaults);
+    cluster["networkConfig"]["network"] = cluster["network"].clone();
+    let pool = json!({ "name": "default-pool", "config": cluster["nodeConfig"] });
+    cluster["nodePools"] = json!([running(pool, &cluster)]);
+    cluster
+}
+
+fn running(pool: Value, cluster: &Value) -> Value {
+    let defaults = json!({
+        "status": "RUNNING",
+        "version": cluster["currentMasterVersion"],
+        "locations": cluster["locations"],
+        "config": {},
+        "management": { "autoUpgrade": true, "autoRepair": true },
+    });
+    with_defaults(pool, defaults)
 }

@@ -38,6 +38,7 @@ pub fn add_gcloud(sandbox: &mut Sandbox) {
 
 pub fn powershell(sandbox: &Sandbox, script: &str) -> Run {
     let mut env = sandbox.env.clone();
+    env.insert("PATH".into(), "/usr/bin".into());
     env.insert("POWERSHELL_TELEMETRY_OPTOUT".into(), "1".into());
     env.insert("POWERSHELL_UPDATECHECK".into(), "Off".into());
     env.insert("DOTNET_ROOT".into(), tools().join("powershell/lib/dotnet").into());

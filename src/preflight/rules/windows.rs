@@ -186,16 +186,23 @@ fn features(pool: Pool) -> Verdict {
         return PASS;
     }
     let of_cluster = |name| pool.cluster().map(|cluster| cluster.get(name));
-    let is_unusual = |usage| {
-        let range = cidr::parse(pool.cluster()?.range(usage)?);
+    let is_unusual = |range: Known<&str>| {
+        let range = cidr::parse(range?);
         let is_class_e = |range| cidr::first_overlap(range, &[cidr::CLASS_E]).is_some();
         Ok(range.is_some_and(|range| cidr::is_public(range) || is_class_e(range)))
     };
+    let pods = pool.cluster().and_then(|cluster| cluster.range(RangeUse::Pods));
+    let nodes = pool.cluster().and_then(|cluster| match cluster.get("subnetwork").text() {
+        // The network's automatic subnet, which is private.
+        Ok("") => Ok(""),
+        _ => cluster.subnet()?.get("ip_cidr_range").text(),
+    });
     let stack = of_cluster("ip_allocation_policy.stack_type").and_then(Value::text);
     let mut features = vec![
         ("more than 110 Pods per node", pool.max_pods().map(|count| count > 110)),
         ("dual-stack networking", stack.map(|stack| stack == "IPV4_IPV6")),
-        ("a public or Class E Pod range", is_unusual(RangeUse::Pods)),
+        ("a public or Class E Pod range", is_unusual(pods)),
+        ("a public or Class E node range", is_unusual(nodes)),
     ];
     features.extend(POOL_SWITCHES.iter().map(|&it| (it, pool.get(it).is_on())));
     features.extend(POOL_COUNTS.iter().map(|&it| (it, pool.get(it).number().map(|n| n > Some(0)))));

@@ -103,3 +103,23 @@ resource "google_container_node_pool" "elsewhere" {
   cluster = "projects/acme/locations/us-east1/clusters/windows"
   node_config { image_type = "WINDOWS_LTSC_CONTAINERD" }
 }
+
+resource "google_compute_subnetwork" "class_e" {
+  name          = "class-e"
+  network       = "class-e"
+  ip_cidr_range = "240.0.0.0/20"
+}
+
+resource "google_container_cluster" "class_e" {
+  name               = "class-e"
+  initial_node_count = 1
+  network            = "class-e"
+  subnetwork         = google_compute_subnetwork.class_e.name
+}
+
+#> warning windows-feature
+resource "google_container_node_pool" "class_e" {
+  name    = "class-e"
+  cluster = google_container_cluster.class_e.id
+  node_config { image_type = "WINDOWS_LTSC_CONTAINERD" }
+}

@@ -1,6 +1,6 @@
 //! `preflight` and `versions` with real Terraform, OpenTofu and providers.
 
-mod provisioning;
+mod crd_server;
 
 use std::io::Write;
 
@@ -13,7 +13,7 @@ use crate::support::sandbox::{Run, Sandbox};
 
 fn project() -> (Gke, Sandbox) {
     let (gke, sandbox) = plans::project();
-    provisioning::accept_writes(&gke);
+    crd_server::serve(&gke);
     (gke, sandbox)
 }
 
