@@ -94,7 +94,7 @@ fn the_shell_installer_verifies_and_installs() {
     let mut sandbox = Sandbox::new();
     let (_server, url) = publish(&mut sandbox);
     // As a user who is not root.
-    shell(&sandbox, "chmod 755 . && chown nobody home").succeeds();
+    shell(&sandbox, "chmod 755 . && chown -R nobody home").succeeds();
     let install = format!(
         "curl -fsSL {url}/install.sh | setpriv --reuid=nobody --regid=nogroup --clear-groups sh"
     );
