@@ -38,10 +38,19 @@ pub fn run(bench: &mut Bench) {
         &bare_list(&server, &sandbox),
         Some(0.5),
     );
-    let (time, memory) = (all.median(), all.megabytes());
+    let list = bare_list(&server, &sandbox);
+    let measure = || [all.median(), list.median()].map(|time| time.as_secs_f64());
+    let (before, memory) = (measure(), all.megabytes());
     add_nodes(&server, 5_000..50_000);
-    let growth = all.median().as_secs_f64() / time.as_secs_f64();
-    bench.at_most("50,000 ready nodes: time", growth, None, 10.0, "× that of 5,000");
+    let after = measure();
+    let [ours, bare] = [0, 1].map(|index| after[index] / before[index]);
+    bench.at_most(
+        "50,000 ready nodes: time, beside a bare list's",
+        ours,
+        Some(bare),
+        10.0,
+        "× that of 5,000",
+    );
     bench.at_most("The same: memory", all.megabytes() / memory, None, 10.0, "× that of 5,000");
 }
 

@@ -92,10 +92,13 @@ impl Cli {
 
 fn print(text: &str) -> Result<()> {
     // Text with no styling goes out as it is: the stripper would also drop a DEL from JSON.
-    let written = if text.contains('\x1b') {
-        anstream::stdout().write_all(text.as_bytes())
-    } else {
-        std::io::stdout().write_all(text.as_bytes())
+    let written = match anstream::AutoStream::choice(&std::io::stdout()) {
+        _ if !text.contains('\x1b') => std::io::stdout().write_all(text.as_bytes()),
+        // Stripped whole, since the stream would make one write for each line.
+        anstream::ColorChoice::Never => {
+            std::io::stdout().write_all(anstream::adapter::strip_str(text).to_string().as_bytes())
+        }
+        _ => anstream::stdout().write_all(text.as_bytes()),
     };
     match written.and_then(|()| std::io::stdout().flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

@@ -68,32 +68,47 @@ impl Report {
     ) {
         let plan = site.plan;
         plan.take_reads();
-        for rule in rules.filter(|rule| !ignored.iter().any(|id| id == rule.id)) {
-            let mut record = |subject, verdict| self.record(plan, rule, subject, verdict);
-            for check in rule.checks {
-                let mut each = |subjects: &mut dyn Iterator<Item = _>, check: fn(&Site, _) -> _| {
-                    subjects.for_each(|it| record(it, check(site, plan.value(it))));
-                };
-                match *check {
-                    Check::Cluster(check) => {
-                        site.clusters().for_each(|it| record(it.resource, check(it)));
-                    }
-                    Check::Pool(check) => {
-                        site.pools().for_each(|it| record(it.resource, it.naming_it(check(it))));
-                    }
-                    Check::Resource(kinds, check) => {
-                        let all = kinds.iter().flat_map(|kind| site.of_kind(kind));
-                        each(&mut all.filter(|it| !it.is_data), check);
-                    }
-                    Check::Data(kind, check) => {
-                        each(&mut site.of_kind(kind).filter(|it| it.is_data), check);
-                    }
-                    Check::New(check) => {
-                        each(&mut plan.resources.iter().filter(|it| it.is_new()), check);
-                    }
+        let rules = rules.filter(|rule| !ignored.iter().any(|id| id == rule.id));
+        let checks = rules.flat_map(|rule| rule.checks.iter().map(move |check| (rule, check)));
+        let mut parts: Vec<_> =
+            checks.map(|(rule, check)| (rule, check, Self::default())).collect();
+        // All the checks see one subject before the next, so a huge plan is not read from main
+        // memory once for each rule.
+        for cluster in site.clusters() {
+            for (rule, check, part) in &mut parts {
+                if let Check::Cluster(check) = check {
+                    part.record(plan, rule, cluster.resource, check(cluster));
                 }
             }
         }
+        for pool in site.pools() {
+            for (rule, check, part) in &mut parts {
+                if let Check::Pool(check) = check {
+                    part.record(plan, rule, pool.resource, pool.naming_it(check(pool)));
+                }
+            }
+        }
+        for (rule, check, mut part) in parts {
+            let mut each = |subjects: &mut dyn Iterator<Item = _>, check: fn(&Site, _) -> _| {
+                subjects.for_each(|it| part.record(plan, rule, it, check(site, plan.value(it))));
+            };
+            match *check {
+                Check::Cluster(_) | Check::Pool(_) => {}
+                Check::Resource(kinds, check) => {
+                    let all = kinds.iter().flat_map(|kind| site.of_kind(kind));
+                    each(&mut all.filter(|it| !it.is_data), check);
+                }
+                Check::Data(kind, check) => {
+                    each(&mut site.of_kind(kind).filter(|it| it.is_data), check)
+                }
+                Check::New(check) => {
+                    each(&mut plan.resources.iter().filter(|it| it.is_new()), check)
+                }
+            }
+            self.findings.append(&mut part.findings);
+            self.unchecked.append(&mut part.unchecked);
+        }
+        self.unchecked.dedup();
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     }
 
@@ -114,10 +129,7 @@ impl Report {
             Ok(None) => {}
             Err(Unknown(reason)) => {
                 let reason = text::one_line(&reason);
-                let entry = Unchecked { rule: rule.id, address: address(), reason };
-                if self.unchecked.last() != Some(&entry) {
-                    self.unchecked.push(entry);
-                }
+                self.unchecked.push(Unchecked { rule: rule.id, address: address(), reason });
             }
             Ok(Some(fault)) => {
                 let is_proven = is_its_doing && reads.assumption.is_none();
