@@ -151,6 +151,23 @@ impl<'a> Job<'a> {
         medians([self])[0]
     }
 
+    /// Its own use of the processor in five runs, without the time that it waits on a server.
+    pub fn processor_seconds(&self) -> f64 {
+        let used_by_children = || {
+            // SAFETY: all zeroes is a valid `rusage`, and `getrusage` only fills it in.
+            let usage = unsafe {
+                let mut usage: libc::rusage = std::mem::zeroed();
+                libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+                usage
+            };
+            let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+            seconds(usage.ru_utime) + seconds(usage.ru_stime)
+        };
+        let before = used_by_children();
+        (0..5).for_each(|_| _ = self.time());
+        used_by_children() - before
+    }
+
     /// Peak resident memory, in MB.
     pub fn megabytes(&self) -> f64 {
         let mut timed = self.clone();

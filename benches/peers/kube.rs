@@ -41,6 +41,7 @@ pub fn run(bench: &mut Bench) {
     let list = bare_list(&server, &sandbox);
     let measure = || [all.median(), list.median()].map(|time| time.as_secs_f64());
     let (before, memory) = (measure(), all.megabytes());
+    let processor = all.processor_seconds();
     add_nodes(&server, 5_000..50_000);
     let after = measure();
     let [ours, bare] = [0, 1].map(|index| after[index] / before[index]);
@@ -48,6 +49,13 @@ pub fn run(bench: &mut Bench) {
         "50,000 ready nodes: time, beside a bare list's",
         ours,
         Some(bare),
+        10.0,
+        "× that of 5,000",
+    );
+    bench.at_most(
+        "The same: gkehook's own processor time",
+        all.processor_seconds() / processor,
+        None,
         10.0,
         "× that of 5,000",
     );
