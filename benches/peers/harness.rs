@@ -203,10 +203,13 @@ fn medians<const N: usize>(jobs: [&Job; N]) -> [Duration; N] {
         }
         rounds += 1;
     }
-    times.map(|mut times| {
-        times.sort();
-        times[times.len() / 2]
-    })
+    times.map(median_of)
+}
+
+pub fn median_of(times: impl IntoIterator<Item = Duration>) -> Duration {
+    let mut times = Vec::from_iter(times);
+    times.sort();
+    times[times.len() / 2]
 }
 
 /// The simulator over HTTPS, and a sandbox where gkehook and real gcloud trust it among all of

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::harness::{Bench, Job};
+use crate::harness::{Bench, Job, median_of};
 use crate::support::rancher::{Cluster, Rancher};
 use crate::support::sandbox::{Sandbox, gkehook_path};
 use crate::support::server::{Request, Response};
@@ -98,9 +98,7 @@ pub fn run(bench: &mut Bench) {
 }
 
 fn quick(job: &Job) -> Duration {
-    let mut times = [(); 7].map(|()| job.time());
-    times.sort();
-    times[3]
+    median_of((0..7).map(|_| job.time()))
 }
 
 fn under_wine<'a>(sandbox: &'a Sandbox, line: &str) -> Job<'a> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, Job};
+use crate::harness::{Bench, Job, median_of};
 use crate::support::kubernetes::TOKEN;
 use crate::support::lab;
 use crate::support::real_kubernetes::{Admin, RealApiServer};
@@ -83,9 +83,7 @@ fn lag(server: &RealApiServer, job: &Job) -> Duration {
             exited.join().unwrap() - sent
         })
     };
-    let mut lags: [Duration; 11] = std::array::from_fn(once);
-    lags.sort();
-    lags[lags.len() / 2]
+    median_of((0..11).map(once))
 }
 
 /// Roughly what a kubelet reports.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::harness::{Bench, Job};
+use crate::harness::{Bench, Job, median_of};
 use crate::support::lab::{self, Terraform};
 use crate::support::sandbox::Sandbox;
 
@@ -17,12 +17,10 @@ pub fn run(bench: &mut Bench) {
     let validate = Job::new(&sandbox, lab::tool("terraform"), "validate").time();
 
     let first_patch = || -> Duration {
-        let mut times = [(); 5].map(|()| {
+        median_of((0..5).map(|_| {
             sandbox.run("patch --undo").succeeds();
             Job::gkehook(&sandbox, "patch").time()
-        });
-        times.sort();
-        times[2]
+        }))
     };
     let work = "`patch` on 200 modules, against `terraform validate`";
     bench.compare(work, first_patch(), validate, Some(10.0));

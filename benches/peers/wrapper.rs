@@ -1,8 +1,6 @@
 //! `credentials` and the kubectl drop-ins, beside gcloud and the scripts.
 
-use std::time::Duration;
-
-use crate::harness::{Bench, Job, secure_gke};
+use crate::harness::{Bench, Job, median_of, secure_gke};
 use crate::support::access::{SCRIPT_NAMES, crowded_kubeconfig};
 use crate::support::gke::cluster;
 use crate::support::lab;
@@ -31,9 +29,7 @@ fn credentials(bench: &mut Bench) {
                 sandbox.write("home/.kube/config", &before);
                 job.time()
             };
-            let mut times: Vec<Duration> = (0..runs).map(time).collect();
-            times.sort();
-            times[runs / 2]
+            median_of((0..runs).map(time))
         };
         bench.compare(work, median(&ours, 21), median(&peer, 5), Some(goal));
     }
