@@ -24,8 +24,3 @@ pub fn blocks(lines: &str) -> String {
     }
     text.trim_end().to_owned()
 }
-
-/// A string literal in which `${` and `%{` stay text.
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string().replace("${", "$${").replace("%{", "%%{")
-}

@@ -1,11 +1,10 @@
 //! Terraform's plans and installed modules.
 
-pub mod plan;
-pub mod scripts;
-
 mod config;
 mod evaluate;
 mod installed;
 pub mod patch;
+pub mod plan;
+pub mod scripts;
 pub mod step;
-mod syntax;
+pub mod syntax;

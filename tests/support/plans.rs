@@ -82,8 +82,8 @@ pub fn verdicts(report: &Value) -> BTreeSet<Verdict> {
 pub fn assert_as_expected(name: &str, report: &Value) {
     let (expected, actual) = (expected(name), verdicts(report));
     let is_about = |wanted: &Verdict, got: &Verdict| {
-        let addresses = [&got.address, &address::keyless(&got.address)];
-        wanted.rule == got.rule && addresses.contains(&&wanted.address)
+        let addresses = [&*got.address, &address::keyless(&got.address)];
+        wanted.rule == got.rule && addresses.contains(&&*wanted.address)
     };
     let mut faults = Vec::new();
     for wanted in &expected {

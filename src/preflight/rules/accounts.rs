@@ -1,6 +1,5 @@
 use super::prelude::*;
 
-pub const DEFAULT_ACCOUNTS: &str = "google_project_default_service_accounts";
 pub const BINDINGS: &[&str] = &[
     "google_service_account_iam_member",
     "google_service_account_iam_binding",
@@ -119,21 +118,18 @@ fn default_account<'a>(site: &Site<'a>, nodes: Value<'a>, attribute: &'a str) ->
     }
     let facts = "Its nodes use the default compute account";
     let project = site.plan.unobserved(|| site.project(site.plan.value(nodes.resource)));
-    for policy in site.remaining(DEFAULT_ACCOUNTS) {
-        let other = site.plan.unobserved(|| site.project(policy));
-        let is_same = project.zip(other).map(|(own, other)| own == other);
-        let verb = match policy.get("action").text()? {
-            "DELETE" if is_same != Some(false) => "deletes",
-            "DISABLE" if is_same != Some(false) => "disables",
-            _ => continue,
-        };
-        if is_same.is_none() || email.contains('@') {
-            site.plan.assume("both are in one project");
-        }
-        site.rely_on_absence(nodes.get(attribute.split('.').next().unwrap_or(attribute)));
-        return fault(format!("{facts}, which {} {verb}", policy.resource.address));
+    let Some((policy, is_same_project)) = site.removal_of_default_accounts(project) else {
+        return capped(
+            Note,
+            format!("{facts}, and the plan cannot show that it exists (--live can)"),
+        );
+    };
+    let verb = if policy.get("action").text()? == "DELETE" { "deletes" } else { "disables" };
+    if !is_same_project || email.contains('@') {
+        site.plan.assume("both are in one project");
     }
-    capped(Note, format!("{facts}, and the plan cannot show that it exists (--live can)"))
+    site.rely_on_absence(nodes.get(attribute.split('.').next().unwrap_or(attribute)));
+    fault(format!("{facts}, which {} {verb}", policy.resource.address))
 }
 
 fn needs_identity(cluster: Cluster, reason: &str) -> Verdict {

@@ -7,8 +7,6 @@ use super::{accounts, networking};
 use crate::google::versions::{self, Offer, Version};
 use crate::preflight::live::Question;
 
-pub const PROJECT: &str = "google_project";
-
 pub const RULES: &[Rule] = &[
     Rule {
         id: "live-version",
@@ -79,8 +77,7 @@ fn project<'a>(site: &Site<'a>, named: Option<&'a str>, holder: Value<'a>) -> Kn
         || holder.get("project").is_set() == Ok(false) && !site.plan.sets_project(holder.resource);
     let project = named.or(site.answers.project.as_deref().filter(|_| is_unset()));
     let project = project.ok_or_else(|| Unknown("the plan does not show its project".into()))?;
-    let is_it = |it: Value| it.resource.is_new() && it.get("project_id").text() == Ok(project);
-    match site.plan.unobserved(|| site.remaining(PROJECT).any(is_it)) {
+    match site.creates_project(project) {
         true => Err(Unknown("its project does not exist yet".into())),
         false => Ok(project.to_owned()),
     }
@@ -192,8 +189,7 @@ fn account<'a>(
         email = (answer.as_ref().and_then(|answer| answer["defaultServiceAccount"].as_str()))
             .ok_or_else(|| Unknown("Compute Engine names no default account".into()))?;
     }
-    let is_unnamed = |it: Value| it.resource.is_new() && it.get("account_id").text().is_err();
-    if named.is_some() && site.plan.unobserved(|| site.remaining(ACCOUNT).any(is_unnamed)) {
+    if named.is_some() && site.creates_unnamed_account() {
         site.plan.assume("this apply does not create it");
     }
     judge(email, ask(site, Question::Account { project, email: email.into() })?.as_deref())

@@ -18,7 +18,7 @@ mod versions;
 mod windows;
 
 use super::rule::Rule;
-use super::site::{ACCOUNT, CLUSTER, NETWORK, PEERING, POOL, SUBNET};
+use super::site::{ACCOUNT, CLUSTER, DEFAULT_ACCOUNTS, NETWORK, PEERING, POOL, PROJECT, SUBNET};
 
 pub static GROUPS: &[(&str, &[Rule])] = &[
     ("Windows pools", windows::RULES),
@@ -46,8 +46,7 @@ pub fn offline() -> impl Iterator<Item = &'static Rule> {
 /// Whether any rule looks into resources of this type.
 pub fn reads_values_of(kind: &str) -> bool {
     let linked = &[CLUSTER, POOL, NETWORK, SUBNET, PEERING, ACCOUNT];
-    let others =
-        &[accounts::DEFAULT_ACCOUNTS, channels::LOOKUP, manifests::MANIFEST, live::PROJECT];
+    let others = &[DEFAULT_ACCOUNTS, channels::LOOKUP, manifests::MANIFEST, PROJECT];
     [&linked[..], others, accounts::BINDINGS, hooks::KINDS]
         .iter()
         .any(|kinds| kinds.contains(&kind))
@@ -57,10 +56,10 @@ pub fn reads_values_of(kind: &str) -> bool {
 mod prelude {
     pub use super::sources::*;
     pub use crate::google::late_errors as late;
-    pub use crate::preflight::hcl::quoted;
     pub use crate::preflight::rule::Severity::{Error, Note, Warning};
     pub use crate::preflight::rule::Why::{Late, Own};
     pub use crate::preflight::rule::*;
     pub use crate::preflight::site::*;
     pub use crate::terraform::plan::{Action, Known, Unknown, Value};
+    pub use crate::terraform::syntax::quoted;
 }

@@ -1,7 +1,8 @@
 //! What a cluster's attributes add up to, in any version of the provider.
 
-use std::collections::HashSet;
 use std::ops::Deref;
+
+use foldhash::HashSet;
 
 use super::{Origin, Pool, SUBNET, Site, is_zone};
 use crate::google::versions::Version;

@@ -3,9 +3,10 @@
 mod cluster;
 mod names;
 mod networks;
+mod overview;
 mod pool;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 pub use cluster::{Cluster, RangeUse};
 pub use names::{Name, is_zone, region};
@@ -14,6 +15,7 @@ pub use pool::{Origin, Pool};
 
 use self::names::Names;
 use self::networks::Networks;
+use self::overview::Overview;
 use super::live::Answers;
 use crate::terraform::plan::{Action, Known, Link, Plan, Resource, Unknown, Value};
 
@@ -23,28 +25,41 @@ pub const NETWORK: &str = "google_compute_network";
 pub const SUBNET: &str = "google_compute_subnetwork";
 pub const PEERING: &str = "google_compute_network_peering";
 pub const ACCOUNT: &str = "google_service_account";
+pub const DEFAULT_ACCOUNTS: &str = "google_project_default_service_accounts";
+pub const PROJECT: &str = "google_project";
 
 pub struct Site<'a> {
     pub plan: &'a Plan,
     pub answers: &'a Answers,
     kinds: HashMap<&'a str, Vec<&'a Resource>>,
     names: Names<'a>,
-    /// From a resource to the one of a given type that it belongs to.
-    links: HashMap<(usize, &'static str), Link>,
+    /// For each resource, the ones that it belongs to, with their types.
+    links: Vec<Vec<(&'static str, Link)>>,
     /// The separate pools of each cluster, deleted ones too.
     members: HashMap<usize, Vec<&'a Resource>>,
     networks: Networks<'a>,
     /// The clusters that have each workload pool.
     workload_pools: HashMap<&'a str, Vec<&'a Resource>>,
+    overview: Overview<'a>,
 }
 
 impl<'a> Site<'a> {
     pub fn new(plan: &'a Plan, answers: &'a Answers) -> Self {
-        let mut kinds: HashMap<_, Vec<_>> = HashMap::new();
+        let mut kinds: HashMap<_, Vec<_>> = HashMap::default();
         plan.resources.iter().for_each(|it| kinds.entry(it.kind.as_str()).or_default().push(it));
-        let (names, links, members, networks, workload_pools) = Default::default();
-        let mut site =
-            Site { plan, answers, kinds, names, links, members, networks, workload_pools };
+        let links = vec![Vec::new(); plan.resources.len()];
+        let (names, members, networks, workload_pools, overview) = Default::default();
+        let mut site = Site {
+            plan,
+            answers,
+            kinds,
+            names,
+            links,
+            members,
+            networks,
+            workload_pools,
+            overview,
+        };
         site.names = Names::new(&site);
         for (from, attribute, to) in [
             (POOL, "cluster", CLUSTER),
@@ -56,7 +71,7 @@ impl<'a> Site<'a> {
                 let Some(link) = site.follow(site.latest(resource), attribute, to) else {
                     continue;
                 };
-                site.links.insert((resource.id, to), link);
+                site.links[resource.id].push((to, link));
                 if from == POOL {
                     site.members.entry(link.id).or_default().push(resource);
                 }
@@ -68,6 +83,7 @@ impl<'a> Site<'a> {
             }
         }
         site.networks = Networks::new(&site);
+        site.overview = Overview::new(&site);
         site
     }
 
@@ -97,15 +113,19 @@ impl<'a> Site<'a> {
 
     /// The resource of type `kind` that `from` belongs to.
     pub fn linked(&self, from: &Resource, kind: &'static str) -> Known<Value<'a>> {
-        let link = self.links.get(&(from.id, kind)).ok_or_else(|| {
+        let link = self.link(from, kind).ok_or_else(|| {
             let noun = kind.rsplit('_').next().unwrap_or(kind);
             Unknown(format!("its {noun} is not in the plan, or cannot be told from the others"))
         })?;
-        let value = self.trusting(*link);
+        let value = self.trusting(link);
         match value.resource.action {
             Action::Read => Err(Unknown(format!("{} is read at apply", value.resource.address))),
             _ => Ok(value),
         }
+    }
+
+    fn link(&self, from: &Resource, kind: &str) -> Option<Link> {
+        self.links[from.id].iter().find(|(own, _)| *own == kind).map(|&(_, link)| link)
     }
 
     pub fn trusting(&self, link: Link) -> Value<'a> {
@@ -113,25 +133,6 @@ impl<'a> Site<'a> {
             self.plan.assume("a reference that the plan does not spell out means what it seems to");
         }
         self.plan.value(&self.plan.resources[link.id])
-    }
-
-    /// Notes the doubt in a finding that rests on the plan showing all of a cluster's pools.
-    pub fn rely_on_all_pools_of(&self, cluster: &Resource) -> Known<()> {
-        for pool in self.remaining(POOL).filter(|pool| pool.resource.is_new()) {
-            match self.links.get(&(pool.resource.id, CLUSTER)) {
-                Some(link) if self.plan.resources[link.id].shares_block_with(cluster) => {
-                    self.trusting(*link);
-                }
-                None if self.plan.unobserved(|| pool.get("cluster").text().is_err()) => {
-                    let address = &pool.resource.address;
-                    return Err(Unknown(format!(
-                        "the plan does not show the cluster of {address}"
-                    )));
-                }
-                _ => {}
-            }
-        }
-        Ok(())
     }
 
     /// Notes the doubt in a finding that rests on a block being absent.

@@ -1,6 +1,6 @@
 //! Finding the resource that a name, a path or a self link stands for.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{ACCOUNT, CLUSTER, NETWORK, SUBNET, Site};
 use crate::terraform::plan::{Link, Resource, Value};
@@ -42,7 +42,9 @@ fn known(value: Value<'_>) -> Option<&str> {
 impl<'a> Names<'a> {
     pub fn new(site: &Site<'a>) -> Self {
         let mut names = Self::default();
-        for kind in [CLUSTER, SUBNET, NETWORK, ACCOUNT] {
+        let kinds = [CLUSTER, SUBNET, NETWORK, ACCOUNT];
+        names.index.reserve(kinds.iter().map(|kind| site.of_kind(kind).count()).sum());
+        for kind in kinds {
             for value in site.remaining(kind) {
                 let Some(name) = site.own_name(value) else { continue };
                 for project in [None, Some(name.project)] {

@@ -1,7 +1,6 @@
 //! The ranges that each network holds, and the networks that it is peered with.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ipnet::Ipv4Net;
 
 use super::{CLUSTER, NETWORK, Name, PEERING, RangeUse, SUBNET, Site};
@@ -89,11 +88,11 @@ impl Claim<'_> {
 impl<'a> Networks<'a> {
     pub fn new(site: &Site<'a>) -> Self {
         let mut networks = Self::default();
-        let mut claims: HashMap<_, Vec<_>> = HashMap::new();
+        let mut claims: HashMap<_, Vec<_>> = HashMap::default();
         for owner in site.remaining(SUBNET).chain(site.remaining(CLUSTER)) {
             let resource = owner.resource;
-            let link = site.links.get(&(resource.id, NETWORK)).copied();
-            let subnet = site.links.get(&(resource.id, SUBNET));
+            let link = site.link(resource, NETWORK);
+            let subnet = site.link(resource, SUBNET);
             let own = site.network(owner, "network", link);
             let home = own.or_else(|| Some((networks.homes.get(&subnet?.id)?.0, subnet?.guessed)));
             let services = owner.get(RangeUse::Services.name_attribute()).text().unwrap_or("");

@@ -1,5 +1,7 @@
 //! Addresses and references, such as `module.gke["a.b"].google_container_cluster.main[0].id`.
 
+use std::borrow::Cow;
+
 /// A name and the brackets that follow it, as written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Step<'a> {
@@ -26,6 +28,11 @@ pub fn join(module: &str, rest: &str) -> String {
     if module.is_empty() { rest.to_owned() } else { format!("{module}.{rest}") }
 }
 
+/// The reverse of `join`.
+pub fn within<'a>(module: &str, address: &'a str) -> &'a str {
+    address.strip_prefix(module).and_then(|rest| rest.strip_prefix('.')).unwrap_or(address)
+}
+
 /// A module instance's parent, and its own name and key. The root has none.
 pub fn parent(module: &str) -> Option<(&str, Step<'_>)> {
     let own = steps(module).pop()?;
@@ -34,6 +41,9 @@ pub fn parent(module: &str) -> Option<(&str, Step<'_>)> {
 }
 
 /// The address without its keys, which is where its configuration is.
-pub fn keyless(address: &str) -> String {
-    steps(address).iter().map(|step| step.name).collect::<Vec<_>>().join(".")
+pub fn keyless(address: &str) -> Cow<'_, str> {
+    if !address.contains('[') {
+        return address.into();
+    }
+    steps(address).iter().map(|step| step.name).collect::<Vec<_>>().join(".").into()
 }

@@ -1,8 +1,9 @@
 //! The plan's record of the configuration. It lacks `locals`, `dynamic` blocks and `lifecycle`.
 
-use std::collections::HashMap;
+use std::mem::take;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::address;
@@ -12,7 +13,7 @@ use super::json::Json;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Block {
-    pub address: String,
+    address: String,
     pub expressions: Json,
     pub count_expression: Json,
     pub for_each_expression: Json,
@@ -62,13 +63,14 @@ pub struct Configuration {
 
 pub struct Module {
     pub call: Block,
+    /// By address within the module.
+    pub resources: HashMap<String, Rc<Block>>,
     pub outputs: HashMap<String, Output>,
 }
 
-/// The configuration by full address, without instance keys. The root module's is empty.
 #[derive(Default)]
 pub struct Config {
-    pub resources: HashMap<String, Rc<Block>>,
+    /// By full address, without instance keys. The root module's is empty.
     pub modules: HashMap<String, Module>,
     pub providers: HashMap<String, Block>,
     /// The root variables that are known and not sensitive.
@@ -91,14 +93,14 @@ impl Config {
     }
 
     fn add(&mut self, path: String, call: Block, written: Written) {
-        for block in written.resources {
-            self.resources.insert(address::join(&path, &block.address), Rc::new(block));
-        }
+        let blocks = written.resources.into_iter();
+        let resources =
+            blocks.map(|mut block| (take(&mut block.address), Rc::new(block))).collect();
         for (name, mut call) in written.module_calls {
             let child = call.module.take().unwrap_or_default();
             self.add(address::join(&path, &format!("module.{name}")), call, *child);
         }
-        self.modules.insert(path, Module { call, outputs: written.outputs });
+        self.modules.insert(path, Module { call, resources, outputs: written.outputs });
     }
 }
 

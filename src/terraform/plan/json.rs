@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use compact_str::CompactString;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -16,19 +17,19 @@ pub enum Json {
     Null,
     Bool(bool),
     Number(f64),
-    Text(Box<str>),
+    Text(CompactString),
     List(Box<[Json]>),
-    Object(Box<[(Box<str>, Json)]>),
+    Object(Box<[(CompactString, Json)]>),
     Unknown,
     Secret(Box<Json>),
 }
 
 impl Json {
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.entries().iter().find(|(name, _)| **name == *key).map(|(_, value)| value)
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
-    pub fn entries(&self) -> &[(Box<str>, Json)] {
+    pub fn entries(&self) -> &[(CompactString, Json)] {
         if let Json::Object(entries) = self { entries } else { &[] }
     }
 
@@ -61,15 +62,16 @@ impl Json {
                 let mut entries = entries.into_vec();
                 // Both come sorted from Terraform, but nothing promises that.
                 entries.sort_by(|a, b| a.0.cmp(&b.0));
-                let known = entries.len();
+                let mut added = Vec::new();
                 for (key, mask) in masks.iter().filter(|(_, mask)| mask.marks_any()) {
-                    let found = entries[..known].binary_search_by(|(name, _)| name.cmp(key));
-                    let index = found.unwrap_or_else(|_| {
-                        entries.push((key.clone(), Json::Null));
-                        entries.len() - 1
-                    });
-                    entries[index].1.mark(mask, mark);
+                    let (_, value) = match entries.binary_search_by(|(name, _)| name.cmp(key)) {
+                        Ok(index) => &mut entries[index],
+                        Err(_) => added.push_mut((key.clone(), Json::Null)),
+                    };
+                    value.mark(mask, mark);
                 }
+                entries.reserve_exact(added.len());
+                entries.append(&mut added);
                 *self = Json::Object(entries.into());
             }
             // Where the shapes differ, the mark covers the whole.
@@ -95,7 +97,7 @@ impl Json {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Levels(DEPTH).deserialize(deserializer)
+        Levels { left: DEPTH, entries: &mut Vec::new() }.deserialize(deserializer)
     }
 }
 
@@ -104,20 +106,30 @@ impl<'de> Deserialize<'de> for Json {
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// Reads so many levels, and skips what lies below.
-struct Levels(u8);
+struct Levels<'a> {
+    left: u8,
+    /// Those of every object that is still open, so that each object is allocated once.
+    entries: &'a mut Vec<(CompactString, Json)>,
+}
 
-impl<'de> DeserializeSeed<'de> for Levels {
+impl Levels<'_> {
+    fn below(&mut self) -> Levels<'_> {
+        Levels { left: self.left - 1, entries: self.entries }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Levels<'_> {
     type Value = Json;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
-        match self.0 {
+        match self.left {
             0 => IgnoredAny::deserialize(deserializer).map(|_| Json::Unknown),
             _ => deserializer.deserialize_any(self),
         }
     }
 }
 
-impl<'de> Visitor<'de> for Levels {
+impl<'de> Visitor<'de> for Levels<'_> {
     type Value = Json;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -148,22 +160,22 @@ impl<'de> Visitor<'de> for Levels {
         Ok(Json::Text(value.into()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Json, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(Levels(self.0 - 1))? {
+        while let Some(item) = list.next_element_seed(self.below())? {
             items.push(item);
         }
         Ok(Json::List(items.into()))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
-        let mut entries = Vec::new();
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Json, A::Error> {
+        let first = self.entries.len();
         while let Some(Key(key)) = map.next_key()? {
-            let value = map.next_value_seed(Levels(self.0 - 1))?;
+            let value = map.next_value_seed(self.below())?;
             if !value.is_blank() {
-                entries.push((key.into(), value));
+                self.entries.push((key.as_ref().into(), value));
             }
         }
-        Ok(Json::Object(entries.into()))
+        Ok(Json::Object(self.entries.drain(first..).collect()))
     }
 }

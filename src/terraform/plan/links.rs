@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
         match steps {
             [root, name, ..] if root.name == "var" => {
                 let Some((module, own)) = address::parent(scope.module) else { return Some(()) };
-                let block = &modules.get(&address::keyless(scope.module))?.call;
+                let block = &modules.get(&*address::keyless(scope.module))?.call;
                 let pick = if keyed(name) { Pick { key: name.key, is_sure: false } } else { pick };
                 if let Some(input) = block.expressions.get(name.name) {
                     self.follow(Scope { module, block, key: own.key }, input, pick, guessed);
@@ -126,10 +126,10 @@ impl<'a> Search<'a> {
             }
             [root, ..] if matches!(root.name, "each" | "count" | "path" | "terraform") => {}
             [root, call, output @ ..] if root.name == "module" => {
-                let name = address::join(scope.module, &format!("module.{}", call.name));
-                let (key, link) = self.instance(&name, call.key, pick)?;
-                let module = &format!("{name}{key}");
-                let config = modules.get(&address::keyless(module))?;
+                let name = format!("module.{}", call.name);
+                let (key, link) = self.instance(scope, &name, call.key, pick)?;
+                let module = &address::join(scope.module, &(name + key));
+                let config = modules.get(&*address::keyless(module))?;
                 let scope = Scope { module, block: &config.call, key: "" };
                 let guessed = guessed || link.guessed;
                 match output.first() {
@@ -151,25 +151,32 @@ impl<'a> Search<'a> {
             }
             [root, kind, name, ..] if root.name == "data" => {
                 let local = format!("data.{}.{}", kind.name, name.name);
-                self.resource(&address::join(scope.module, &local), name.key, pick, guessed)?;
+                self.resource(scope, &local, name.key, pick, guessed)?;
             }
             [kind, name, ..] if kind.name != "local" => {
                 let local = format!("{}.{}", kind.name, name.name);
-                self.resource(&address::join(scope.module, &local), name.key, pick, guessed)?;
+                self.resource(scope, &local, name.key, pick, guessed)?;
             }
             _ => return None,
         }
         Some(())
     }
 
-    fn resource(&mut self, name: &str, key: &str, pick: Pick, guessed: bool) -> Option<()> {
-        let (_, link) = self.instance(name, key, pick)?;
+    fn resource(
+        &mut self,
+        scope: Scope,
+        name: &str,
+        key: &str,
+        pick: Pick,
+        guessed: bool,
+    ) -> Option<()> {
+        let (_, link) = self.instance(scope, name, key, pick)?;
         self.found.push(Link { guessed: guessed || link.guessed, ..link });
         Some(())
     }
 
-    fn instance(&self, name: &str, key: &str, pick: Pick) -> Option<(&'a str, Link)> {
-        let instances = self.plan.instances.get(name)?;
+    fn instance(&self, scope: Scope, name: &str, key: &str, pick: Pick) -> Option<(&'a str, Link)> {
+        let instances = self.plan.instances.get(scope.module, name)?;
         let (found, guessed) = match instances.len() {
             _ if !key.is_empty() => (instances.get_key_value(key), false),
             1 => (instances.iter().next(), false),

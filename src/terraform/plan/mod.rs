@@ -2,6 +2,7 @@
 
 pub mod address;
 mod config;
+mod instances;
 mod json;
 mod links;
 mod order;
@@ -10,10 +11,12 @@ mod read;
 mod value;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use config::{Block, Config};
+use instances::Instances;
 use json::Json;
 pub use links::Link;
 pub use read::read;
@@ -30,6 +33,10 @@ pub enum Action {
     /// A data source that will be read during the apply.
     Read,
 }
+
+/// A block of the configuration, which all its instances share.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct BlockId(usize);
 
 pub struct Resource {
     /// Its position in [`Plan::resources`].
@@ -56,7 +63,11 @@ impl Resource {
 
     /// Whether both are instances of one block of the configuration.
     pub fn shares_block_with(&self, other: &Resource) -> bool {
-        self.block.as_ref().zip(other.block.as_ref()).is_some_and(|(a, b)| Rc::ptr_eq(a, b))
+        self.block.is_some() && self.block_id() == other.block_id()
+    }
+
+    pub fn block_id(&self) -> Option<BlockId> {
+        self.block.as_ref().map(|block| BlockId(Rc::as_ptr(block).addr()))
     }
 
     /// Names its provider block, alias and all.
@@ -81,8 +92,7 @@ pub struct LocalExec<'a> {
 pub struct Plan {
     pub resources: Vec<Resource>,
     config: Config,
-    /// The keys of each resource or module that has instances, by its address without its own key.
-    instances: HashMap<String, HashMap<String, usize>>,
+    instances: Instances,
     /// The types of the changing resources whose attributes others use.
     pending_inputs: HashSet<String>,
     reads: RefCell<Reads>,

@@ -1,6 +1,6 @@
 //! What the apply finishes before it starts on a resource.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::address::{self, Step};
 use super::config::{self, Block};
@@ -36,7 +36,7 @@ impl<'a> Prerequisites<'a> {
     pub fn include(&self, resource: &Resource) -> bool {
         let address = address::keyless(&resource.address);
         let mut modules = address.match_indices('.').map(|(end, _)| &address[..end]);
-        self.reached.contains(&address) || modules.any(|module| self.reached.contains(module))
+        self.reached.contains(&*address) || modules.any(|module| self.reached.contains(module))
     }
 
     fn add_resource(&mut self, module: &str, block: &'a Block) {
@@ -74,7 +74,8 @@ impl<'a> Prerequisites<'a> {
         let config = &self.plan.config;
         let names: Vec<&str> = steps.iter().map(|step| step.name).collect();
         let length = if matches!(names[..], ["data" | "module", _, _, ..]) { 3 } else { 2 };
-        let address = address::join(module, &names.get(..length)?.join("."));
+        let local = names.get(..length)?.join(".");
+        let address = address::join(module, &local);
         if !self.reached.insert(address.clone()) {
             return None;
         }
@@ -94,7 +95,7 @@ impl<'a> Prerequisites<'a> {
                 self.add_references(child, &output.expression);
                 self.add_named(child, &output.depends_on);
             }
-            _ => self.add_resource(module, config.resources.get(&address)?),
+            _ => self.add_resource(module, config.modules.get(module)?.resources.get(&local)?),
         }
         Some(())
     }

@@ -1,9 +1,9 @@
 //! From the text of `terraform show -json` to a [`Plan`], decoding only what will be read.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use foldhash::HashSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::error::Category;
@@ -100,8 +100,8 @@ impl Plan {
         let mut plan = Plan {
             resources: Vec::new(),
             config: Config::new(document.configuration, &document.variables),
-            instances: HashMap::new(),
-            pending_inputs: HashSet::new(),
+            instances: Default::default(),
+            pending_inputs: HashSet::default(),
             reads: Default::default(),
         };
         let mut entries = document.resource_changes.unwrap_or_default();
@@ -149,31 +149,17 @@ impl Plan {
             }
         }
         let id = self.resources.len();
-        let block = self.config.resources.get(&address::keyless(&address)).cloned();
+        let local = address::keyless(address::within(&module, &address));
+        let written = self.config.modules.get(&*address::keyless(&module));
+        let block = written.and_then(|module| module.resources.get(&*local)).cloned();
         let is_data = entry.mode == "data";
         let resource =
             Resource { id, address, kind, is_data, action, module, before, after, block };
         if action != Action::Delete {
-            self.index(&resource);
+            self.instances.add(&resource);
         }
         self.resources.push(resource);
         Ok(())
-    }
-
-    fn index(&mut self, resource: &Resource) {
-        let mut add = |address: &str, key: &str| {
-            let keys = self.instances.entry(address[..address.len() - key.len()].to_owned());
-            keys.or_default().insert(key.to_owned(), resource.id).is_none()
-        };
-        let key = resource.key();
-        add(&resource.address, if resource.address.ends_with(key) { key } else { "" });
-        let mut module = resource.module.as_str();
-        while let Some((parent, own)) = address::parent(module)
-            && module.ends_with(own.key)
-            && add(module, own.key)
-        {
-            module = parent;
-        }
     }
 }
 
@@ -204,6 +190,8 @@ fn values(
     let decode = |raw: Option<&RawValue>| serde_json::from_str(raw.map_or("null", RawValue::get));
     let mut values: Json = decode(known)?;
     values.mark(&decode(unknown)?, |_| Json::Unknown);
+    // Most resources have no secret, and a mask as large as their values to say so.
+    let sensitive = sensitive.filter(|mask| mask.get().contains("true"));
     values.mark(&decode(sensitive)?, |value| Json::Secret(value.into()));
     Ok(values)
 }
