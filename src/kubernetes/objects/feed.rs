@@ -8,8 +8,9 @@ use anyhow::{Result, bail};
 use futures_util::StreamExt;
 use futures_util::stream::LocalBoxStream;
 
-use super::collection::{Change, Collection, Listing, Seen};
+use super::collection::{Collection, Listing, Seen};
 use super::selection::Selection;
+use super::watch::Change;
 use crate::kubernetes::client::{ApiError, Client};
 use crate::kubernetes::discovery::Catalog;
 use crate::kubernetes::patience::Patience;

@@ -2,9 +2,11 @@
 
 mod collection;
 mod feed;
+mod list;
 pub mod manifest;
 pub mod selection;
 mod tally;
+mod watch;
 
 use std::task::Poll;
 

@@ -21,7 +21,12 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub async fn read(mut response: Response) -> Result<Self> {
+    pub async fn read(response: Response) -> Result<Self> {
+        Self::read_after(Vec::new(), response).await
+    }
+
+    /// `body` is what has been taken from the response already.
+    pub async fn read_after(mut body: Vec<u8>, mut response: Response) -> Result<Self> {
         let url = response.url().clone();
         let within_limit = |length: u64| {
             let limit = text::size(REPLY_LIMIT);
@@ -29,7 +34,6 @@ impl Reply {
             Ok(())
         };
         within_limit(response.content_length().unwrap_or(0))?;
-        let mut body = Vec::new();
         while let Some(piece) = chunk(&mut response).await? {
             within_limit((body.len() + piece.len()) as u64)?;
             body.extend_from_slice(&piece);

@@ -1,5 +1,6 @@
 mod connection;
 mod objects;
+mod pages;
 mod parsers;
 mod readiness;
 mod resilience;
