@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
 use brush_core::env::{EnvironmentLookup, EnvironmentScope};
+use brush_core::openfiles::OpenFile;
 use brush_core::variables::ShellValueLiteral;
 use brush_core::{
     ExecutionControlFlow, ExecutionParameters, ExecutionResult, ProcessGroupPolicy,
@@ -183,9 +184,16 @@ impl Interpreter {
     }
 
     pub fn write(&self, descriptor: i32, bytes: &[u8]) -> io::Result<()> {
-        let mut file = self.descriptor(descriptor)?;
-        file.write_all(bytes)?;
-        file.flush()
+        // Duplicating the descriptor would cost a loop of `echo` more than the writes do.
+        match self.brush.open_files().try_fd(descriptor) {
+            Some(OpenFile::PipeWriter(pipe)) => (&*pipe).write_all(bytes),
+            Some(OpenFile::File(file)) => (&*file).write_all(bytes),
+            _ => {
+                let mut file = self.descriptor(descriptor)?;
+                file.write_all(bytes)?;
+                file.flush()
+            }
+        }
     }
 
     /// Prints a builtin's output. With nobody reading, the shell ends as by SIGPIPE.

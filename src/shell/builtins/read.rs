@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use brush_core::openfiles::OpenFile;
 use brush_core::{ShellValue, ShellVariable};
 
 use crate::shell::fields::{self, Part, text_of};
@@ -16,9 +17,12 @@ pub fn read(shell: &mut Interpreter, arguments: &[String]) -> Flow {
     };
     let end = options.value('d').map_or(b'\n', |end| end.bytes().next().unwrap_or(0));
     let descriptor = options.value('u').map_or(0, |number| number.parse().unwrap_or(-1));
-    let line = shell
-        .descriptor(descriptor)
-        .and_then(|mut input| read_line(&mut input, end, options.has('r')));
+    let line = |input: &mut dyn Read| read_line(input, end, options.has('r'));
+    let line = match shell.brush.open_files().try_fd(descriptor) {
+        Some(OpenFile::PipeReader(pipe)) => line(&mut &*pipe),
+        Some(OpenFile::File(file)) => line(&mut &*file),
+        _ => shell.descriptor(descriptor).and_then(|mut input| line(&mut input)),
+    };
     let (parts, ended) = match line {
         Ok(line) => line,
         Err(error) => return Ok(shell.fail(1, format_args!("read: {error}"))),
@@ -47,7 +51,7 @@ pub fn read(shell: &mut Interpreter, arguments: &[String]) -> Flow {
 }
 
 /// One line, and whether its end was there.
-fn read_line(input: &mut impl Read, end: u8, raw: bool) -> io::Result<(Vec<Part>, bool)> {
+fn read_line(input: &mut dyn Read, end: u8, raw: bool) -> io::Result<(Vec<Part>, bool)> {
     let mut parts = Vec::new();
     loop {
         let (line, ended) = read_until(input, end)?;
@@ -68,7 +72,7 @@ fn read_line(input: &mut impl Read, end: u8, raw: bool) -> io::Result<(Vec<Part>
 }
 
 /// A byte at a time, since what follows belongs to the next command.
-fn read_until(input: &mut impl Read, end: u8) -> io::Result<(String, bool)> {
+fn read_until(input: &mut dyn Read, end: u8) -> io::Result<(String, bool)> {
     let (mut bytes, mut byte) = (Vec::new(), [0]);
     let ended = loop {
         match input.read(&mut byte)? {
