@@ -52,7 +52,7 @@ pub fn run(args: Args, level: Level) -> Result<i32> {
         Outcome::Report(report) if report.exit_code != 0 => {
             bail!(Problem::failed(report.text.trim_end()))
         }
-        Outcome::Report(report) => print(&format!("{}\n", flattened(report.json))).map(|()| 0),
+        Outcome::Report(report) => print(&format!("{}\n", flattened((report.json)()?))).map(|()| 0),
     }
 }
 

@@ -74,8 +74,7 @@ impl Cli {
         match command.run()? {
             Outcome::Exited(code) => Ok(code),
             Outcome::Report(report) => {
-                let json = || format!("{:#}\n", report.json);
-                print(&if self.json { json() } else { report.text })?;
+                print(&if self.json { format!("{:#}\n", (report.json)()?) } else { report.text })?;
                 Ok(report.exit_code)
             }
         }

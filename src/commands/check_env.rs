@@ -12,6 +12,6 @@ pub struct Args {}
 impl Args {
     pub fn run(self) -> Result<Outcome> {
         let result = json!({ "download": env::var("GCLOUD_TF_DOWNLOAD").unwrap_or_default() });
-        Outcome::report(&result, format!("{result}\n"))
+        Ok(Outcome::report(format!("{result}\n"), result))
     }
 }

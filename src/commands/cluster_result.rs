@@ -14,7 +14,7 @@ pub fn outcome(clusters: &[Summary], text: String) -> Result<Outcome> {
         _ => json!({ "ready": clusters.iter().all(|cluster| cluster.ready) }),
     };
     result["clusters"] = json!(clusters);
-    Outcome::report(&result, text)
+    Ok(Outcome::report(text, result))
 }
 
 pub fn after_wait(clusters: &[Summary], until: Until) -> Result<Outcome> {

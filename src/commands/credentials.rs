@@ -31,6 +31,6 @@ impl Args {
         })?;
         let (context, path) = (entry.name, path.display().to_string());
         let result = json!({ "context": context, "server": entry.server, "kubeconfig": path });
-        Outcome::report(&result, format!("{context} is the current context in {path}\n"))
+        Ok(Outcome::report(format!("{context} is the current context in {path}\n"), result))
     }
 }

@@ -50,6 +50,6 @@ impl Args {
             Fate::Deleted => format!("deleted {kind} {name} in {namespace}\n"),
         };
         let result = json!({ "namespace": namespace, "type": kind, "name": name, "outcome": fate });
-        Outcome::report(&result, text)
+        Ok(Outcome::report(text, result))
     }
 }

@@ -41,11 +41,7 @@ impl Args {
         let checks = runtime::block_on(async { Ok(doctor::examine(request).await) })?;
         let is_broken = checks.iter().any(|check| check.status == Status::Error);
         let text: String = checks.iter().map(lines).collect();
-        Outcome::report_with_exit_code(
-            &json!({ "ok": !is_broken, "checks": checks }),
-            text,
-            is_broken.into(),
-        )
+        Ok(Outcome::judged(text, is_broken, json!({ "ok": !is_broken, "checks": checks })))
     }
 }
 

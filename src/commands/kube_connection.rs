@@ -12,7 +12,7 @@ use crate::google::endpoint::Endpoint;
 use crate::google::gke::{self, Gke, Goal, Until};
 use crate::kubernetes::client::Client;
 use crate::kubernetes::{direct, kubeconfig};
-use crate::wait::{self, Settings};
+use crate::wait::Settings;
 
 /// Without `--cluster` these would be ignored, and the wait would go to the current context.
 const ONLY_FOR_GKE: [&str; 8] = [
@@ -66,9 +66,7 @@ impl ConnectionArgs {
     async fn gke_client(&self, cluster: &str, settings: Settings) -> Result<Client> {
         let (google, route) = (self.identity.google()?, self.route.route()?);
         let name = self.place.cluster(cluster, &google)?;
-        let doing = format!("reading the cluster {name}");
-        let read =
-            || wait::retry(&doing, settings.deadline, async || Gke(&google).cluster(&name).await);
+        let read = || Gke(&google).cluster(&name, settings.deadline);
         let mut cluster = read().await?;
         // A new cluster has no address yet.
         if cluster.status == "PROVISIONING" {

@@ -10,10 +10,9 @@ mod gcloud;
 mod kubectl;
 mod kubectl_fleet_wrapper;
 mod kubectl_wrapper;
-mod preflight;
-
 mod module_step;
 mod patch;
+mod preflight;
 mod sdk;
 mod sh;
 mod status;
@@ -113,24 +112,26 @@ pub enum Outcome {
 }
 
 pub struct Report {
-    /// For `--json` and `external`. It holds no clock and no secret.
-    pub json: Value,
+    /// For `--json` and `external`, which alone pay for making it. It holds no clock and no secret.
+    pub json: Box<dyn FnOnce() -> serde_json::Result<Value>>,
     /// For a person, ending in a newline. Styles from `system::log` reach only a terminal.
     pub text: String,
     pub exit_code: i32,
 }
 
 impl Outcome {
-    fn report(result: &impl Serialize, text: impl Into<String>) -> Result<Self> {
-        Self::report_with_exit_code(result, text, 0)
+    fn report(text: String, result: impl Serialize + 'static) -> Self {
+        Self::Report(Report::new(text, result))
     }
 
-    fn report_with_exit_code(
-        result: &impl Serialize,
-        text: impl Into<String>,
-        exit_code: i32,
-    ) -> Result<Self> {
-        let json = serde_json::to_value(result)?;
-        Ok(Self::Report(Report { json, text: text.into(), exit_code }))
+    /// A result that is printed whether or not it is a failure.
+    fn judged(text: String, is_failure: bool, result: impl Serialize + 'static) -> Self {
+        Self::Report(Report { exit_code: is_failure.into(), ..Report::new(text, result) })
+    }
+}
+
+impl Report {
+    fn new(text: String, result: impl Serialize + 'static) -> Self {
+        Self { json: Box::new(|| serde_json::to_value(result)), text, exit_code: 0 }
     }
 }

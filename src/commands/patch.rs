@@ -47,7 +47,7 @@ impl Args {
         survey.crlf_heredocs.iter().for_each(warn_of_crlf);
         let failed = survey.needing_patch().chain(survey.refused()).next().is_some();
         let text = survey.modules.iter().map(line).collect::<String>() + &advice(&survey, undo);
-        Outcome::report_with_exit_code(&survey, text, failed.into())
+        Ok(Outcome::judged(text, failed, survey))
     }
 }
 

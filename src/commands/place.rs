@@ -21,8 +21,7 @@ pub const CLUSTER_HELP: &str =
 
 impl PlaceArgs {
     pub fn project(&self, google: &Google) -> Option<String> {
-        let given = self.project.clone().filter(|project| !project.is_empty());
-        given.or_else(|| Some(google.config.default_project()?.value))
+        Some(google.config.project(self.project.as_deref())?.value)
     }
 
     pub fn cluster(&self, text: &str, google: &Google) -> Result<ClusterName> {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use super::Outcome;
 use super::identity::IdentityArgs;
 use super::timing::Timeout;
+use crate::google::config::providers_project;
 use crate::preflight::{self, live, render};
 use crate::system::{runtime, text};
 use crate::terraform::plan;
@@ -56,21 +57,19 @@ impl Args {
         let plan = plan::read(&self.plan, self.terraform.as_deref(), preflight::reads_values_of)?;
         let report =
             if self.live { self.live(&plan)? } else { preflight::check(&plan, &self.ignore) };
-        drop(plan);
+        // The process is about to end, and freeing a huge plan takes a tenth of the run.
+        std::mem::forget(plan);
         let text = match self.format {
             Format::Text => render::text(&report),
             Format::Github => render::github(&report),
         };
-        Outcome::report_with_exit_code(&report, text, report.fails(self.strict).into())
+        Ok(Outcome::judged(text, report.fails(self.strict), report))
     }
 
     fn live(&self, plan: &plan::Plan) -> Result<preflight::Report> {
         let deadline = self.timeout.start();
         let google = self.identity.google()?;
-        // The provider reads variables, but never gcloud's configuration.
-        let inherited =
-            google.config.default_project().filter(|it| it.origin.ends_with("_PROJECT"));
-        let project = self.project.clone().or(inherited.map(|setting| setting.value));
+        let project = providers_project(self.project.as_deref()).map(|setting| setting.value);
         runtime::block_on(async {
             Ok(live::check(plan, &self.ignore, &google, project, deadline).await)
         })

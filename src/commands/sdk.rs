@@ -50,7 +50,7 @@ impl Args {
         let deadline = Deadline::after(install.timeout);
         let request = install.request()?;
         let sdk = runtime::block_on(request.install(Config::load()?.http_settings()?, deadline))?;
-        Outcome::report(&sdk, format!("{}\n", sdk.bin.display()))
+        Ok(Outcome::report(format!("{}\n", sdk.bin.display()), sdk))
     }
 }
 

@@ -40,7 +40,7 @@ impl Args {
             let token = fetch(&self.identity.google()?, self.timeout.start())?;
             caller.answer(&token.secret, token.expiry)
         };
-        Outcome::report(&answer, format!("{answer}\n"))
+        Ok(Outcome::report(format!("{answer}\n"), answer))
     }
 }
 

@@ -35,13 +35,11 @@ impl Args {
     pub fn run(self) -> Result<Outcome> {
         let deadline = self.timeout.start();
         let google = self.identity.google()?;
-        let given = self.project.filter(|project| !project.is_empty());
-        let project = given.or_else(|| Some(google.config.default_project()?.value));
-        let project = project.ok_or_else(|| {
+        let project = google.config.project(self.project.as_deref()).ok_or_else(|| {
             Problem::usage("no project is set").hint("pass --project, or set GOOGLE_PROJECT")
         })?;
         let location = &self.location;
-        let ask = async || versions::server_config(&google, &project, location).await;
+        let ask = async || versions::server_config(&google, &project.value, location).await;
         let offer: Offer = runtime::block_on(retry("listing GKE's versions", deadline, ask))?;
         let channel = self.channel.map(|name| name.to_lowercase());
         let found = offer
@@ -54,7 +52,7 @@ impl Args {
             newest(&found.master_versions),
             newest(&found.node_versions)
         );
-        Outcome::report(&found, text)
+        Ok(Outcome::report(text, found))
     }
 }
 

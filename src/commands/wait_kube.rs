@@ -89,7 +89,7 @@ impl Args {
             selection::check_namespace(&client.namespace)?;
             waiting::wait(client, wanted, settings).await
         })?;
-        Outcome::report(&summary, text(&summary, is_about_objects))
+        Ok(Outcome::report(text(&summary, is_about_objects), summary))
     }
 }
 

@@ -39,6 +39,6 @@ impl Args {
             "{} ({}) is {GOOD}ready{GOOD:#}: Kubernetes {}, nodes: {}\n",
             cluster.name, cluster.id, cluster.kubernetes_version, cluster.node_count
         );
-        Outcome::report(&cluster, text)
+        Ok(Outcome::report(text, cluster))
     }
 }

@@ -34,8 +34,7 @@ pub async fn examine(request: &Request<'_>) -> Vec<Check> {
             )];
         }
     };
-    let given = request.project.clone().map(|value| Setting { origin: "--project".into(), value });
-    let project = given.or_else(|| google.config.default_project());
+    let project = google.config.project(request.project.as_deref());
     let script = Options { order: Order::Script, ..Options::default() };
     let (ours, scripts) = tokio::join!(caller(&google, request.deadline), async {
         caller(&Google::new(script)?, request.deadline).await

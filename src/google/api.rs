@@ -38,7 +38,11 @@ impl<T> Answer<T> {
 impl Google {
     /// Makes no request and runs no program until a token is needed.
     pub fn new(options: identity::Options) -> Result<Self> {
-        let config = Arc::new(Config::load()?);
+        Self::with_config(options, Config::load()?)
+    }
+
+    pub fn with_config(options: identity::Options, config: Config) -> Result<Self> {
+        let config = Arc::new(config);
         let http = Arc::new(Client::new(&config.http_settings()?)?);
         let identity = Arc::new(Identity::new(options, config.clone(), http.clone()));
         Ok(Self { config, http, identity })

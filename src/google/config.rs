@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
-use ini::{Ini, ParseOption};
+use ini::{Ini, ParseError, ParseOption};
 
 use crate::system::http::{self, Proxy, Url};
 use crate::system::problem::{Hint, Problem};
@@ -13,6 +13,8 @@ use crate::system::{env, log};
 
 const FILE_LIMIT: u64 = 16 * MIB;
 const PROJECT_VARIABLES: [&str; 3] = ["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT"];
+const CA_HINT: &str = "check the address and its CA; behind a proxy that inspects TLS, add the \
+    proxy's CA to the system's trust store or to CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE";
 
 pub struct Config {
     active: Ini,
@@ -39,13 +41,16 @@ impl Config {
         let Some(path) = active_file()?.filter(|path| path.exists()) else {
             return Ok(Self { active: Ini::new() });
         };
-        // As Python's configparser, which leaves a Windows path's backslashes alone.
+        Self::parse(&text::read_file(&path, FILE_LIMIT)?)
+            .map_err(|error| anyhow!("cannot parse {} at line {}", path.display(), error.line))
+            .hint("mend gcloud's configuration, or set CLOUDSDK_ACTIVE_CONFIG_NAME=NONE")
+    }
+
+    /// Reads as Python's configparser does, which leaves a Windows path's backslashes alone.
+    pub fn parse(text: &str) -> Result<Self, ParseError> {
         let literal =
             ParseOption { enabled_quote: false, enabled_escape: false, ..Default::default() };
-        let active = Ini::load_from_str_opt(&text::read_file(&path, FILE_LIMIT)?, literal)
-            .map_err(|error| anyhow!("cannot parse {} at line {}", path.display(), error.line))
-            .hint("mend gcloud's configuration, or set CLOUDSDK_ACTIVE_CONFIG_NAME=NONE")?;
-        Ok(Self { active })
+        Ok(Self { active: Ini::load_from_str_opt(text, literal)? })
     }
 
     pub fn folder() -> Option<PathBuf> {
@@ -65,9 +70,9 @@ impl Config {
         Some(Setting { origin: format!("gcloud's {section}/{name}"), value: value.to_owned() })
     }
 
-    pub fn default_project(&self) -> Option<Setting> {
-        let from_provider = Setting::of_variable(&PROJECT_VARIABLES).map(Setting::unquoted);
-        from_provider.or_else(|| self.property("core", "project"))
+    /// `--project`, else the provider's variables, else gcloud's project.
+    pub fn project(&self, flag: Option<&str>) -> Option<Setting> {
+        providers_project(flag).or_else(|| self.property("core", "project"))
     }
 
     /// The base URL of a service such as `container`, without a version.
@@ -94,7 +99,8 @@ impl Config {
     /// How to reach Google's hosts.
     pub fn http_settings(&self) -> Result<http::Settings> {
         let tls = Tls { trust: self.trust()?, ..Tls::default() };
-        Ok(http::Settings { tls, proxy: self.proxy()?, ..http::Settings::default() })
+        let (proxy, ca_hint) = (self.proxy()?, Some(CA_HINT));
+        Ok(http::Settings { tls, proxy, ca_hint, ..http::Settings::default() })
     }
 
     fn trust(&self) -> Result<Trust> {
@@ -139,6 +145,13 @@ impl Config {
         }
         Ok(Proxy::Through(url.into()))
     }
+}
+
+/// `--project`, else the provider's variables. The provider never reads gcloud's configuration.
+pub fn providers_project(flag: Option<&str>) -> Option<Setting> {
+    let given = flag.filter(|project| !project.is_empty());
+    let given = given.map(|project| Setting { origin: "--project".into(), value: project.into() });
+    given.or_else(|| Setting::of_variable(&PROJECT_VARIABLES)).map(Setting::unquoted)
 }
 
 /// True as either gcloud or the provider spells it.

@@ -11,7 +11,7 @@ use crate::system::http::{self, Proxy};
 use crate::system::log;
 use crate::system::problem::{Hint, Problem};
 use crate::system::tls::{Tls, Trust};
-use crate::wait::{self, Deadline};
+use crate::wait::Deadline;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Route {
@@ -38,9 +38,7 @@ impl Endpoint {
         route: &Route,
         deadline: Deadline,
     ) -> Result<Self> {
-        let doing = format!("reading the cluster {name}");
-        let cluster =
-            wait::retry(&doing, deadline, async || Gke(google).cluster(name).await).await?;
+        let cluster = Gke(google).cluster(name, deadline).await?;
         let endpoint = Self::choose(name, &cluster, route)?;
         if cluster.status != "RUNNING" {
             let status = &cluster.status;

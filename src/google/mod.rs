@@ -7,9 +7,8 @@ pub mod endpoint;
 pub mod fleet;
 pub mod gke;
 pub mod identity;
+pub mod late_errors;
 pub mod reachable;
 mod refusal;
-
-pub mod late_errors;
 pub mod sdk;
 pub mod versions;

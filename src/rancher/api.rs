@@ -52,7 +52,8 @@ impl Api {
             None => Trust::System,
         };
         let tls = Tls { trust, ..Tls::default() };
-        Self::new(server, &http::Settings { tls, ..http::Settings::default() }, token()?)
+        let ca_hint = Some("put Rancher's CA, as PEM text, in RANCHER_CA_CERTS");
+        Self::new(server, &http::Settings { tls, ca_hint, ..http::Settings::default() }, token()?)
     }
 
     pub fn new(server: Url, settings: &http::Settings, token: SecretString) -> Result<Self> {
@@ -122,13 +123,7 @@ impl Api {
     async fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Result<Reply> {
         let request = self.http.get(http::join(&self.server, path)?).query(query);
         let request = request.header("Accept", "application/json");
-        self.http.send_as(&self.token, request).await.map_err(|error| {
-            let mut problem = Problem::of(&error);
-            if problem.message.starts_with("cannot trust") {
-                problem.hints = vec!["put Rancher's CA, as PEM text, in RANCHER_CA_CERTS".into()];
-            }
-            problem.into()
-        })
+        self.http.send_as(&self.token, request).await
     }
 
     fn body<T: DeserializeOwned>(&self, reply: &Reply, action: &str) -> Result<T> {

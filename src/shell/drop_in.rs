@@ -4,15 +4,17 @@ use std::path::Path;
 
 use super::interpreter::Interpreter;
 use super::program::CANNOT_RUN;
+use crate::system::own_program;
 use crate::terraform::scripts::{self, KubectlForm, Script};
 
 impl Interpreter {
     /// The drop-in's status, if `path` holds a released script.
     pub fn run_drop_in(&self, path: &Path, arguments: &[String]) -> Option<i32> {
         let words = command_line(scripts::identify_file(path)?, arguments, self.until.as_deref());
-        let status = std::env::current_exe().and_then(|this| self.spawn(&this, &words, false));
+        let status =
+            own_program::path().and_then(|this| Ok(self.spawn(this.as_ref(), &words, false)?));
         Some(status.unwrap_or_else(|error| {
-            self.fail(CANNOT_RUN, format_args!("cannot run gkehook {}: {error}", words[0]))
+            self.fail(CANNOT_RUN, format_args!("cannot run gkehook {}: {error:#}", words[0]))
         }))
     }
 }

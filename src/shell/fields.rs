@@ -91,7 +91,8 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn commas_keep_empty_fields_and_spaces_do_not(values in prop::collection::vec("[a-cé]{0,2}", 0..6)) {
             let ended = |end: &str| values.iter().map(|value| format!("{value}{end}")).collect::<String>();

@@ -1,11 +1,12 @@
 //! Background jobs, signals and traps.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use brush_parser::ast;
+use parking_lot::Mutex;
 
 use super::builtins::EXIT_TRAP;
 use super::interpreter::{self, Flow, Interpreter, Stop};
@@ -28,7 +29,7 @@ pub struct Job {
 
 impl Job {
     pub fn signal(&self, signal: i32) {
-        let children = lock(&self.children);
+        let children = self.children.lock();
         self.inbox.post(signal);
         children.iter().for_each(|child| signals::send(child, signal));
     }
@@ -60,13 +61,13 @@ impl Jobs {
         match id.strip_prefix('%') {
             Some("" | "%" | "+") => self.own.last().cloned(),
             Some(number) => self.own.get(number.parse::<usize>().ok()?.checked_sub(1)?).cloned(),
-            None => lock(&self.shared.jobs).iter().find(|job| id.parse() == Ok(job.id)).cloned(),
+            None => self.shared.jobs.lock().iter().find(|job| id.parse() == Ok(job.id)).cloned(),
         }
     }
 
     /// For `>(list)`, whose output would otherwise be cut short.
     pub fn finish_before_exit(&self, thread: JoinHandle<i32>) {
-        lock(&self.shared.consumers).push(thread);
+        self.shared.consumers.lock().push(thread);
     }
 }
 
@@ -96,7 +97,7 @@ impl Interpreter {
         started.map_err(|error| self.fatal(format_args!("cannot start a job: {error}")))?;
         self.jobs.latest = Some(job.id);
         self.jobs.own.push(Arc::clone(&job));
-        lock(&self.jobs.shared.jobs).push(job);
+        self.jobs.shared.jobs.lock().push(job);
         Ok(0)
     }
 
@@ -110,7 +111,7 @@ impl Interpreter {
             return Ok(child.wait()?.status);
         };
         let child = Arc::new(child);
-        let mut children = lock(&job.children);
+        let mut children = job.children.lock();
         if let Some(signal) = self.pending_signal() {
             signals::send(&child, signal);
         }
@@ -118,7 +119,7 @@ impl Interpreter {
         drop(children);
         job.detached.fetch_or(whole_job, SeqCst);
         let status = child.wait().map(|output| output.status);
-        lock(&job.children).retain(|other| !Arc::ptr_eq(other, &child));
+        job.children.lock().retain(|other| !Arc::ptr_eq(other, &child));
         status
     }
 
@@ -187,17 +188,13 @@ impl Interpreter {
         let settled = || {
             let job_settled =
                 |job: &Arc<Job>| job.status.get().is_some() || job.detached.load(SeqCst);
-            lock(&shared.jobs).iter().all(job_settled)
-                && lock(&shared.consumers).iter().all(JoinHandle::is_finished)
+            shared.jobs.lock().iter().all(job_settled)
+                && shared.consumers.lock().iter().all(JoinHandle::is_finished)
         };
         // Any signal, even one already acted on, means that the caller wants us gone.
         self.seen = 0;
         if !settled() && self.pause(Duration::MAX, settled).is_err() {
-            lock(&shared.jobs).iter().for_each(|job| job.signal(signals::TERMINATE));
+            shared.jobs.lock().iter().for_each(|job| job.signal(signals::TERMINATE));
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::interpreter::Interpreter;
 use super::tools::{self, Tool};
 use super::{Dialect, builtins, script};
-use crate::system::posix;
+use crate::system::{own_program, posix};
 
 pub enum Found {
     /// `sh` or `bash`. Never the system's, which knows no drop-ins, and on Windows is often WSL's.
@@ -35,7 +35,11 @@ impl Interpreter {
         own.or_else(|| self.find_file(program).map(Found::File))
             .or_else(|| tools::find(name).map(Found::Tool))
             .or_else(|| builtins::is_also_a_program(name).then(|| Found::Builtin(name.to_owned())))
-            .or_else(|| (program == "gkehook").then(std::env::current_exe)?.ok().map(Found::File))
+            .or_else(|| {
+                Some(Found::File(
+                    (program == own_program::NAME).then(own_program::path)?.ok()?.into(),
+                ))
+            })
     }
 
     pub fn find_file(&self, program: &str) -> Option<PathBuf> {

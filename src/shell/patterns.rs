@@ -147,7 +147,8 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn on_one_line_it_agrees_with_brush(pattern in r"([abé*?]|\[!?[ab]\]|\[a-b\]){0,4}", text in "[abé]{0,4}") {
             let ours = Pattern::new(&[Part::Literal(pattern.clone())]);

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::Write;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::MultiProgress;
+use parking_lot::Mutex;
 
 use super::problem::Problem;
 
@@ -61,7 +62,7 @@ pub fn debug(message: impl Display) {
 /// Prints each distinct warning once, however often a wait meets it.
 pub fn warn(message: impl Display) {
     let message = message.to_string();
-    let mut warned = locked(&WARNED);
+    let mut warned = WARNED.lock();
     if !warned.contains(&message) {
         note(format_args!("{BUSY}warning:{BUSY:#} {message}"));
         warned.push(message);
@@ -80,18 +81,14 @@ pub fn error(problem: &Problem) {
 pub fn conceal(secret: &str) {
     // Anything shorter is a placeholder, and would be found inside ordinary words.
     const SHORTEST: usize = 12;
-    let mut secrets = locked(&SECRETS);
+    let mut secrets = SECRETS.lock();
     if secret.len() >= SHORTEST && !secrets.iter().any(|known| known == secret) {
         secrets.push(secret.to_owned());
     }
 }
 
 pub fn concealed(text: &str) -> String {
-    locked(&SECRETS).iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
-}
-
-fn locked(list: &Mutex<Vec<String>>) -> MutexGuard<'_, Vec<String>> {
-    list.lock().unwrap_or_else(PoisonError::into_inner)
+    SECRETS.lock().iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[secret]"))
 }
 
 fn write(text: &str) {

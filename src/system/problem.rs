@@ -17,6 +17,10 @@ pub enum Kind {
     },
 }
 
+impl Kind {
+    pub const PASSING: Self = Self::Passing { retry_after: None, throttled: false };
+}
+
 /// Travels inside `anyhow::Error`, so `.context()` keeps its kind and hints.
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -39,7 +43,7 @@ impl Problem {
     }
 
     pub fn passing(message: impl Into<String>) -> Self {
-        Self::new(Kind::Passing { retry_after: None, throttled: false }, message)
+        Self::new(Kind::PASSING, message)
     }
 
     /// Any error, with its context folded into the message.

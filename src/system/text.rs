@@ -26,6 +26,11 @@ pub fn read_file(path: &Path, limit: u64) -> Result<String> {
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// In lower-case hexadecimal.
+pub fn sha256(text: &str) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
+}
+
 /// `4 MiB`, for naming a limit.
 pub fn size(bytes: u64) -> String {
     BinaryBytes(bytes).to_string().replace(".00", "")

@@ -1,6 +1,7 @@
 //! A root module and every module that `terraform init` installed for it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -30,6 +31,8 @@ pub struct Module {
     /// Absolute, with no symlink in it.
     pub folder: PathBuf,
     pub caller: Option<usize>,
+    /// Where the modules that it calls are in the tree.
+    called: Range<usize>,
     pub config: Rc<Config>,
 }
 
@@ -75,10 +78,11 @@ impl Tree {
         );
         let mut configs = HashMap::from([(root.clone(), Rc::clone(&config))]);
         let (key, path, folder) = (String::new(), ".".to_owned(), root.clone());
-        let mut modules = vec![Module { key, path, folder, caller: None, config }];
+        let mut modules = vec![Module { key, path, folder, caller: None, called: 0..0, config }];
         let mut not_installed = Vec::new();
         let mut caller = 0;
         while let Some(module) = modules.get(caller) {
+            let first = modules.len();
             for key in module.calls(&records) {
                 let path = records.remove(&key);
                 let folder = path.as_ref().and_then(|dir| dunce::canonicalize(root.join(dir)).ok());
@@ -90,8 +94,16 @@ impl Tree {
                     configs.insert(folder.clone(), Rc::new(reader.read(&folder)?));
                 }
                 let config = Rc::clone(&configs[&folder]);
-                modules.push(Module { key, path, folder, caller: Some(caller), config });
+                modules.push(Module {
+                    key,
+                    path,
+                    folder,
+                    caller: Some(caller),
+                    called: 0..0,
+                    config,
+                });
             }
+            modules[caller].called = first..modules.len();
             caller += 1;
         }
         let abandoned = records.iter().map(|(key, dir)| (address(key), root.join(dir))).collect();
@@ -105,6 +117,10 @@ impl Tree {
 
     pub fn caller(&self, module: &Module) -> Option<&Module> {
         module.caller.map(|index| &self.modules[index])
+    }
+
+    pub fn called_by(&self, module: &Module) -> &[Module] {
+        &self.modules[module.called.clone()]
     }
 
     /// The top of the copy that holds a module, or none for a folder of the user's own.

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use ring::digest::{SHA256, digest};
-
 use KubectlForm::{Cluster, Gateway, Impersonating, Token};
 use Script::{
     CheckComponents, CheckEnv, DeleteDefaultResource, KubectlFleetWrapper, KubectlWrapper,
     WaitForCluster,
 };
+
+use crate::system::text;
 
 /// No released script is nearly this long.
 const LONGEST_SCRIPT: u64 = 16 * 1024;
@@ -72,8 +72,7 @@ pub fn identify_file(path: &Path) -> Option<Script> {
 }
 
 fn fingerprint(content: &[u8]) -> String {
-    let text = crate::system::text::decode(content).replace("\r\n", "\n");
-    hex::encode(digest(&SHA256, text.as_bytes()))
+    text::sha256(&text::decode(content).replace("\r\n", "\n"))
 }
 
 /// SHA-256 with LF line ends.

@@ -60,9 +60,7 @@ fn assert_nothing_leaks(identity: impl Fn(&Gke, &mut Sandbox)) {
     api.state().tokens.extend((0..100).map(|n| format!("ya29.SECRET.me.{n}")));
     let mut sandbox = gke.sandbox();
     access::add_fleet(&gke, &mut sandbox);
-    sandbox
-        .env
-        .extend(rancher.sandbox().env.into_iter().filter(|(name, _)| name.starts_with("RANCHER")));
+    rancher.serve(&mut sandbox);
     sandbox.set("HTTPS_PROXY", format!("http://me:proxy-SECRET@{}", sandbox.dead_end.address));
     sandbox.set("CLOUDSDK_API_ENDPOINT_OVERRIDES_OPENIDCONNECT", &gke.server.url);
     sandbox.set("KUBE_TOKEN", crate::support::kubernetes::TOKEN).write("ca.pem", &api.ca);

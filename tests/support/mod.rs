@@ -2,29 +2,20 @@
 #![allow(dead_code, reason = "each of those uses a part")]
 
 pub mod access;
-
 pub mod certificates;
-
 pub mod docs;
 pub mod gke;
 mod gke_writes;
 pub mod identity;
 pub mod kubernetes;
-
 pub mod lab;
-
 pub mod modules;
-pub mod rancher;
-
-pub mod real_kubernetes;
-
 pub mod plans;
+pub mod rancher;
+pub mod real_kubernetes;
 pub mod sandbox;
-
 pub mod server;
-
 pub mod stand_in;
-
 pub mod waiting;
 
 /// Property tests try the same cases at every run.

@@ -124,14 +124,14 @@ impl Cluster {
 
 impl Rancher {
     pub fn start(clusters: Vec<Cluster>) -> Self {
-        Self::serve(clusters, Some(Authority::generate()))
+        Self::listen(clusters, Some(Authority::generate()))
     }
 
     pub fn without_tls(clusters: Vec<Cluster>) -> Self {
-        Self::serve(clusters, None)
+        Self::listen(clusters, None)
     }
 
-    fn serve(clusters: Vec<Cluster>, authority: Option<Authority>) -> Self {
+    fn listen(clusters: Vec<Cluster>, authority: Option<Authority>) -> Self {
         let state = Arc::new(Mutex::new(State { clusters, page_size: 1000, ..State::default() }));
         let shared = state.clone();
         let handler = move |request: &Request| shared.lock().unwrap().handle(request);
@@ -142,11 +142,15 @@ impl Rancher {
         Self { server, ca: authority.map(|authority| authority.pem()).unwrap_or_default(), state }
     }
 
-    /// A sandbox with the rancher2 provider's variables.
-    pub fn sandbox(&self) -> Sandbox {
-        let mut sandbox = Sandbox::new();
+    /// Sets the rancher2 provider's variables.
+    pub fn serve(&self, sandbox: &mut Sandbox) {
         sandbox.set("RANCHER_URL", &self.server.url).set("RANCHER_TOKEN_KEY", TOKEN);
         sandbox.set("RANCHER_CA_CERTS", &self.ca);
+    }
+
+    pub fn sandbox(&self) -> Sandbox {
+        let mut sandbox = Sandbox::new();
+        self.serve(&mut sandbox);
         sandbox
     }
 

@@ -1,4 +1,4 @@
-//! One try at each read of the GKE API.
+//! The reads of the GKE API. One that takes no deadline makes one try.
 
 use anyhow::{Result, bail, ensure};
 use serde::de::DeserializeOwned;
@@ -8,6 +8,7 @@ use super::name::ClusterName;
 use crate::google::api::{Answer, Google};
 use crate::system::problem::Problem;
 use crate::system::{log, text};
+use crate::wait::{Deadline, retry};
 
 /// The smallest predefined role that can read clusters and operations.
 pub const VIEWER: &str = "roles/container.viewer";
@@ -18,7 +19,12 @@ pub struct Gke<'a>(pub &'a Google);
 
 impl Gke<'_> {
     /// The cluster, wherever it is. A missing one is an error that suggests others.
-    pub async fn cluster(self, name: &ClusterName) -> Result<Cluster> {
+    pub async fn cluster(self, name: &ClusterName, deadline: Deadline) -> Result<Cluster> {
+        retry(&format!("reading the cluster {name}"), deadline, async || self.find(name).await)
+            .await
+    }
+
+    async fn find(self, name: &ClusterName) -> Result<Cluster> {
         let found = match &name.location {
             Some(location) => self.get(name, location).await?,
             None => pick(&self.clusters(&name.project, None).await?.found()?, name)?.cloned(),

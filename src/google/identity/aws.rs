@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use ring::{digest, hmac};
+use ring::hmac;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::credential_file::CredentialFile;
 use super::federation::fetch_text;
 use crate::system::http::{self, Client, Method, Url};
+use crate::system::text::sha256;
 use crate::system::{env, log};
 
 #[derive(Deserialize)]
@@ -89,14 +90,13 @@ fn authorization(
     region: &str,
     keys: &Keys,
 ) -> String {
-    let hash = |text: &str| hex::encode(digest::digest(&digest::SHA256, text.as_bytes()));
     let names = headers.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(";");
     let lines: String = headers.iter().map(|(name, value)| format!("{name}:{value}\n")).collect();
     let mut query: Vec<&str> = url.query().unwrap_or_default().split('&').collect();
     query.sort_unstable();
-    let request = ["POST", url.path(), &query.join("&"), &lines, &names, &hash("")].join("\n");
+    let request = ["POST", url.path(), &query.join("&"), &lines, &names, &sha256("")].join("\n");
     let scope = [&time[..8], region, "sts", "aws4_request"];
-    let message = ["AWS4-HMAC-SHA256", time, &scope.join("/"), &hash(&request)].join("\n");
+    let message = ["AWS4-HMAC-SHA256", time, &scope.join("/"), &sha256(&request)].join("\n");
     let secret = format!("AWS4{}", keys.secret_access_key).into_bytes();
     let signature = scope.iter().chain([&message.as_str()]).fold(secret, |key, part| {
         hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()

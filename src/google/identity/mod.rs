@@ -9,10 +9,11 @@ mod sources;
 mod tokens;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 
 use self::sources::{Choice, Credential, Source};
@@ -71,7 +72,7 @@ impl Identity {
     /// One try at a token that is good for a while yet.
     pub async fn access_token(&self) -> Result<Token> {
         let _fetching = self.fetching.lock().await;
-        if let Some(token) = self.cache().token.clone().filter(Token::is_fresh) {
+        if let Some(token) = self.cache.lock().token.clone().filter(Token::is_fresh) {
             return Ok(token);
         }
         let (choice, token) = match self.choice.get() {
@@ -84,7 +85,7 @@ impl Identity {
             Some(chain) => self.impersonate(choice, &token, &chain.value).await?,
             None => token,
         };
-        *self.cache() = Cache { token: Some(token.clone()), was_refused: false };
+        *self.cache.lock() = Cache { token: Some(token.clone()), was_refused: false };
         Ok(token)
     }
 
@@ -121,7 +122,7 @@ impl Identity {
 
     /// The source's token, before any impersonation. `None` if it turns out to have no account.
     async fn own_token(&self, choice: &Choice) -> Result<Option<Token>> {
-        let was_refused = self.cache().was_refused;
+        let was_refused = self.cache.lock().was_refused;
         let token = match &choice.credential {
             Credential::Token(token) => Ok(Some(token.clone())),
             Credential::TokenFile(path) => Token::from_file(path).map(Some),
@@ -144,10 +145,6 @@ impl Identity {
     fn token_server(&self) -> TokenServer<'_> {
         TokenServer { http: &self.http, config: &self.config }
     }
-
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl TokenSource for Identity {
@@ -156,7 +153,7 @@ impl TokenSource for Identity {
     }
 
     fn discard(&self, refused: &SecretString) -> bool {
-        let mut cache = self.cache();
+        let mut cache = self.cache.lock();
         let is_refused =
             |token: &mut Token| token.secret.expose_secret() == refused.expose_secret();
         cache.was_refused |= cache.token.take_if(is_refused).is_some();

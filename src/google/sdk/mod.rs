@@ -169,8 +169,7 @@ impl Drop for Staging<'_> {
 
 /// A query may choose the archive, and may also be a signature that must not be stored.
 fn fingerprint(url: &Url) -> String {
-    let text = format!("{}?{}", http::shown(url), url.query().unwrap_or_default());
-    hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
+    text::sha256(&format!("{}?{}", http::shown(url), url.query().unwrap_or_default()))
 }
 
 fn has_gcloud(root: &Path) -> bool {

@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use super::{Entry, connect};
 use crate::kubernetes::yaml;
 use crate::system::http::{self, RequestBuilder, Response, Settings};
-use crate::system::problem::{Hint, Problem};
+use crate::system::problem::{Hint, Kind, Problem};
 use crate::system::tls::ClientCertificate;
 use crate::system::{process, text};
 
@@ -110,7 +110,7 @@ impl Plugin {
                 let mut problem = Problem::of(&error);
                 // One that has worked is set up right, so this is likely its network.
                 if last.has_worked {
-                    problem.kind = Problem::passing("").kind;
+                    problem.kind = Kind::PASSING;
                 }
                 last.failure = Some((Instant::now(), problem.clone()));
                 Err(problem.into())

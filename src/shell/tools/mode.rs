@@ -33,7 +33,8 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn letters_and_digits_agree(wanted in 0..0o1000_u32, before in 0..0o1000_u32, noise in "[-+=,ugoarwxé0-9]{0,6}") {
             let clause = |(who, shift): (char, u32)| {

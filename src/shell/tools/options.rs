@@ -85,7 +85,8 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn no_unknown_letter_is_passed_over(letters in "[rfzé+:|]{1,4}", after in prop::collection::vec("[-a-zé=]{0,4}", 0..3)) {
             let words = [vec![format!("-{letters}"), "--".to_owned()], after.clone()].concat();

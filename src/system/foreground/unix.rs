@@ -1,8 +1,9 @@
 use std::io;
-use std::os::unix::process::ExitStatusExt;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
 use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, c_int, c_void, siginfo_t};
+
+use crate::system::posix;
 
 static CHILD: AtomicI32 = AtomicI32::new(0);
 /// A signal that came before the child's id was known.
@@ -27,8 +28,7 @@ pub fn run(command: duct::Expression) -> io::Result<i32> {
     }
     let status = child.wait().map(|output| output.status);
     CHILD.store(0, SeqCst);
-    let status = status?;
-    Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
+    status.map(posix::exit_code)
 }
 
 /// Terraform cancels a provisioner with SIGKILL, which cannot be relayed. The child is also

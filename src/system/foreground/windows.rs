@@ -11,6 +11,8 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 use windows_sys::core::BOOL;
 
+use crate::system::posix;
+
 pub fn run(command: duct::Expression) -> io::Result<i32> {
     // SAFETY: the handler is a function that lives as long as the program.
     unsafe { SetConsoleCtrlHandler(Some(outlive_ctrl_c), 1) };
@@ -18,7 +20,7 @@ pub fn run(command: duct::Expression) -> io::Result<i32> {
     let output = command.run();
     // SAFETY: as above.
     unsafe { SetConsoleCtrlHandler(Some(outlive_ctrl_c), 0) };
-    Ok(output?.status.code().unwrap_or(1))
+    Ok(posix::exit_code(output?.status))
 }
 
 /// [`Containment`] does this here.

@@ -20,15 +20,17 @@ use super::{env, log};
 const USER_AGENT: &str = concat!("gkehook/", env!("CARGO_PKG_VERSION"), " (gzip)");
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const STALL_LIMIT: Duration = Duration::from_secs(20);
+const CA_HINT: &str = "check the address and its CA; behind a proxy that inspects TLS, add the \
+    proxy's CA to the system's trust store, or put the server in NO_PROXY";
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub tls: Tls,
     pub proxy: Proxy,
-    /// How long a connection may be silent, if not 20 s. A watch needs longer.
-    pub stall_limit: Option<Duration>,
     /// Only for downloads: a request with credentials goes where it was sent, or nowhere.
     pub follow_redirects: bool,
+    /// The hint for a certificate that is not trusted, which names where this CA is set.
+    pub ca_hint: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -62,6 +64,7 @@ impl TokenSource for SecretString {
 pub struct Client {
     inner: reqwest::Client,
     uses_system_roots: bool,
+    ca_hint: &'static str,
 }
 
 impl Client {
@@ -70,7 +73,7 @@ impl Client {
             .tls_backend_preconfigured(settings.tls.client_config()?)
             .user_agent(USER_AGENT)
             .connect_timeout(CONNECT_LIMIT)
-            .read_timeout(settings.stall_limit.unwrap_or(STALL_LIMIT));
+            .read_timeout(STALL_LIMIT);
         if !settings.follow_redirects {
             builder = builder.redirect(reqwest::redirect::Policy::none());
         }
@@ -85,6 +88,7 @@ impl Client {
         Ok(Self {
             inner: builder.build().context("cannot set up HTTP")?,
             uses_system_roots: matches!(settings.tls.trust, Trust::System),
+            ca_hint: settings.ca_hint.unwrap_or(CA_HINT),
         })
     }
 
@@ -124,7 +128,7 @@ impl Client {
         let response = self.inner.execute(request).await;
         let outcome = response.as_ref().map_or("no reply".into(), |r| r.status().to_string());
         log::debug(format_args!("{method} {}: {outcome}", shown(&url)));
-        Ok(response.map_err(|error| transport_problem(&url, &error))?)
+        Ok(response.map_err(|error| transport_problem(&url, &error, self.ca_hint))?)
     }
 
     pub async fn open_as(
@@ -147,7 +151,7 @@ impl Client {
 /// The next piece of a body, or `None` at its end.
 pub async fn chunk(response: &mut Response) -> Result<Option<bytes::Bytes>> {
     let chunk = response.chunk().await;
-    Ok(chunk.map_err(|error| transport_problem(response.url(), &error))?)
+    Ok(chunk.map_err(|error| transport_problem(response.url(), &error, CA_HINT))?)
 }
 
 /// An http or https URL from a user's setting. The error does not repeat it.
@@ -187,7 +191,7 @@ fn bearer(token: &SecretString) -> Result<HeaderValue> {
     Ok(value)
 }
 
-fn transport_problem(url: &Url, error: &reqwest::Error) -> Problem {
+fn transport_problem(url: &Url, error: &reqwest::Error, ca_hint: &str) -> Problem {
     let mut cause: &(dyn Error + 'static) = error;
     // `io::Error::source` skips the error that it wraps.
     while let Some(inner) = match cause.downcast_ref::<std::io::Error>() {
@@ -202,10 +206,8 @@ fn transport_problem(url: &Url, error: &reqwest::Error) -> Problem {
     let route = if tunnel { " through the proxy" } else { "" };
     let message = format!("no answer from {}{route}: {why}", shown(url));
     if let Some(rustls::Error::InvalidCertificate(_)) = cause.downcast_ref() {
-        Problem::failed(format!("cannot trust the certificate of {}: {why}", shown(url))).hint(
-            "check the address and its CA; behind a proxy that inspects TLS, add the proxy's CA \
-             to the system's trust store or to CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
-        )
+        Problem::failed(format!("cannot trust the certificate of {}: {why}", shown(url)))
+            .hint(ca_hint)
     } else if tunnel && why.contains("authorization required") {
         Problem::failed(message).hint("give the proxy's user and password in its URL")
     } else {

@@ -90,7 +90,8 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(4), ..Default::default() })]
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn a_drive_letters_colon_separates_nothing(
             folders in prop::collection::vec(r"([A-Z]:[/\\]|/|\./)[a-z ]{1,5}", 1..5),

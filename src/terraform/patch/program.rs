@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::system::own_program;
+use crate::system::own_program::{self, NAME};
 use crate::system::problem::Problem;
 use crate::terraform::syntax::quoted;
 
 const MARK: &str =
     "# Written by `gkehook patch`. Do not edit; `gkehook patch --undo` removes it.\n";
 const PROGRAM_LINE: &str = "# program: ";
-const NAME: &str = "gkehook";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Program {
@@ -47,7 +46,7 @@ impl Program {
 
     pub fn exists(&self, root: &Path) -> bool {
         match self {
-            Self::OnPath => own_program::lasting_name().is_ok_and(|name| name == NAME),
+            Self::OnPath => own_program::is_on_path(),
             Self::Absolute(path) => which::which(path).is_ok(),
             // It may be built for the runner, and not be a program by this system's rules.
             Self::InRoot(path) => {

@@ -131,14 +131,9 @@ impl Surveyor<'_> {
 
     /// The names of a module's calls that lead to a hook.
     fn hook_calls<'a>(&'a self, module: &'a Module) -> Vec<&'a str> {
-        let has_calls = module.config.blocks("module").next().is_some();
-        let others = if has_calls { &self.tree.modules[..] } else { &[] };
-        let called = others.iter().filter(move |other| {
-            self.tree.caller(other).is_some_and(|caller| caller.key == module.key)
-        });
         let leads_to_hook =
             |call: &&Module| hooks::count(&call.config) > 0 || !self.hook_calls(call).is_empty();
-        called.filter(leads_to_hook).map(Module::name).collect()
+        self.tree.called_by(module).iter().filter(leads_to_hook).map(Module::name).collect()
     }
 
     /// Those that can reach a hook's triggers, and that no override restates.

@@ -9,11 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{ARCHIVE, SDK_FOLDER, Step, gkehook};
 use crate::system::files::{self, Access};
 use crate::system::problem::Problem;
-use crate::system::{env, foreground, http, log, posix, runtime, text};
+use crate::system::{env, foreground, http, log, posix, runtime};
 
 const GOOGLE: &str = "https://dl.google.com/dl/cloudsdk/channels/rapid/downloads/google-cloud-sdk-";
 const JQ_RELEASES: &str = "https://github.com/stedolan/jq/releases/download/";
-const JQ_SIZE_LIMIT: u64 = 64 * text::MIB;
 const JQ_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// What a chain of download commands asks for.
@@ -144,14 +143,9 @@ async fn fetch(url: &str) -> Result<Vec<u8>> {
     let url = http::parse_url(url)?;
     let settings = http::Settings { follow_redirects: true, ..Default::default() };
     let client = http::Client::new(&settings)?;
-    let mut response = client.open(client.get(url.clone())).await?;
-    ensure!(response.status().is_success(), "{} gave {}", http::shown(&url), response.status());
-    let mut body = Vec::new();
-    while let Some(chunk) = http::chunk(&mut response).await? {
-        body.extend(chunk);
-        ensure!(body.len() as u64 <= JQ_SIZE_LIMIT, "it is over {}", text::size(JQ_SIZE_LIMIT));
-    }
-    Ok(body)
+    let reply = client.send(client.get(url)).await?;
+    ensure!(reply.status.is_success(), "{} gave {}", http::shown(&reply.url), reply.status);
+    Ok(reply.body)
 }
 
 #[cfg(test)]
