@@ -39,6 +39,18 @@ pub fn built_path() -> PathBuf {
     std::path::absolute(built).unwrap()
 }
 
+/// Runs the calling test again in a sandbox's environment, for code that reads its own process's.
+pub fn rerun_in_sandbox(test: impl FnOnce()) {
+    const IS_RERUN: &str = "GKEHOOK_TEST_IS_RERUN";
+    if std::env::var_os(IS_RERUN).is_some() {
+        return test();
+    }
+    let (mut sandbox, thread) = (Sandbox::new(), std::thread::current());
+    let args = ["--exact", thread.name().unwrap()];
+    let rerun = sandbox.set(IS_RERUN, "1").command(std::env::current_exe().unwrap(), &args);
+    Run::of(rerun).succeeds().prints("1 passed");
+}
+
 impl Sandbox {
     /// PATH holds only the sandbox's own `bin`, which is empty.
     pub fn new() -> Self {

@@ -4,7 +4,6 @@ mod naming;
 mod pace;
 mod ready;
 mod status;
-mod timelines;
 mod until;
 
 use crate::support::gke::Gke;

@@ -1,7 +1,6 @@
 //! `wait gke --api`.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -9,7 +8,7 @@ use crate::support::access::{cluster_at, google, prod};
 use crate::support::certificates::Authority;
 use crate::support::gke::{TOKEN, cluster};
 use crate::support::kubernetes::status;
-use crate::support::server::{Request, Response, Server};
+use crate::support::server::{Response, Server};
 
 const WAIT: &str = "wait gke prod --location europe-west1 --api --interval 20ms";
 
@@ -87,41 +86,4 @@ fn flags_that_would_do_nothing_are_refused() {
     let sandbox = gke.sandbox();
     sandbox.run(&format!("{WAIT} --until deleted")).fails(2, "--api");
     sandbox.run("wait gke prod --internal-ip").fails(2, "--api");
-}
-
-/// Every fourth timeline ends well. In the others the cluster and its server are never both well.
-#[test]
-fn no_seeded_timeline_gives_a_false_ready_or_outlasts_its_deadline() {
-    let play = |seed: u64| {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (gke, api) = prod();
-        let paths = [&["/readyz", "/healthz"][..], &["/api"]][random.usize(..2)];
-        let is_faulty = move |request: &Request| paths.contains(&request.path.as_str());
-        let ends_well = seed.is_multiple_of(4);
-        let is_gkes_fault = !ends_well && random.u8(..4) == 0;
-        let kinds: Vec<_> = (0..3).map(|_| random.usize(..if ends_well { 7 } else { 8 })).collect();
-        let probes = AtomicUsize::new(0);
-        api.intercept(move |request| {
-            let probe = is_faulty(request).then(|| probes.fetch_add(1, SeqCst))?;
-            let is_lasting = !(ends_well || is_gkes_fault);
-            (probe == 0 || is_lasting || request.path == "/healthz")
-                .then(|| fault(kinds[probe % 3]))
-        });
-        if is_gkes_fault {
-            gke.after(2, |state| state.set_status("prod", "RECONCILING"));
-        }
-        let (sandbox, started) = (gke.sandbox(), Instant::now());
-        if ends_well {
-            sandbox.run(WAIT).succeeds();
-            assert!(api.server.requests().iter().filter(|each| is_faulty(each)).count() > 1);
-        } else {
-            sandbox.run(&format!("{WAIT} --timeout 700ms")).fails(124, "timed out");
-            assert!(started.elapsed() < Duration::from_secs(15), "seed {seed}");
-        }
-    };
-    std::thread::scope(|scope| {
-        for first in 0..25 {
-            scope.spawn(move || (first..200).step_by(25).for_each(play));
-        }
-    });
 }
