@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -26,6 +26,8 @@ pub async fn unpack(archive: impl Read + Seek, folder: &Path) -> Result<()> {
 async fn unpack_tar(archive: impl io::BufRead, folder: &Path) -> Result<()> {
     let mut archive = tar::Archive::new(flate2::bufread::MultiGzDecoder::new(archive));
     let mut total = 0;
+    // The folder of the last entry, if that was a file: nothing since can have made it a link.
+    let mut checked: Option<PathBuf> = None;
     for entry in archive.entries()? {
         let mut entry = entry?;
         let path = entry.path()?.into_owned();
@@ -35,8 +37,15 @@ async fn unpack_tar(archive: impl io::BufRead, folder: &Path) -> Result<()> {
             let from = path.parent().filter(|_| is_symlink).unwrap_or(Path::new(""));
             ensure!(stays_inside(from, &target), "its link {path:?} leads outside the folder");
         }
-        // This also refuses to write through a link that leads outside.
-        entry.unpack_in(folder)?;
+        let is_file = entry.header().entry_type().is_file() && path.file_name().is_some();
+        let parent = path.parent().filter(|_| is_file);
+        if parent.is_some() && parent == checked.as_deref() {
+            entry.unpack(folder.join(&path))?;
+        } else {
+            // This refuses to write through a link that leads outside, and is slow for it.
+            entry.unpack_in(folder)?;
+            checked = parent.map(Path::to_owned);
+        }
         tokio::task::yield_now().await;
     }
     // The checksum comes after the last entry.

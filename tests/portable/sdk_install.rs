@@ -183,6 +183,24 @@ fn no_entry_lands_outside_the_folder() {
     }
 }
 
+/// Each link alone stays inside, but the second goes up from where the first leads.
+#[cfg(unix)]
+#[test]
+fn a_folder_that_a_link_has_redirected_is_checked_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/outside", "untouched");
+    let archive = tar(&[
+        ("a/b/file", ""),
+        ("a/b/top", "-> ../.."),
+        ("place", "-> a"),
+        ("place/first", ""),
+        ("place", "-> a/b/top/.."),
+        ("place/outside", "escaped"),
+    ]);
+    install(&sandbox, &serve(archive), "").fails(1, "outside of destination");
+    assert_eq!(sandbox.read("d/outside"), "untouched");
+}
+
 #[test]
 fn what_gkehook_did_not_unpack_is_never_replaced() {
     let (sandbox, server) = (Sandbox::new(), serve(sdk("2")));
