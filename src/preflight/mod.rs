@@ -15,7 +15,7 @@ use self::live::Answers;
 pub use self::rule::Severity;
 use self::rule::{Check, Rule, Verdict};
 pub use self::rules::reads_values_of;
-use self::site::Site;
+use self::site::{Pool, Site};
 use crate::system::text;
 use crate::terraform::plan::{Action, Plan, Resource, Unknown};
 
@@ -74,20 +74,22 @@ impl Report {
             checks.map(|(rule, check)| (rule, check, Self::default())).collect();
         // All the checks see one subject before the next, so a huge plan is not read from main
         // memory once for each rule.
+        let check_pool = |parts: &mut [(&'static Rule, &Check, Self)], pool: Pool| {
+            for (rule, check, part) in parts {
+                if let Check::Pool(check) = check {
+                    part.record(plan, rule, pool.resource, pool.naming_it(check(pool)));
+                }
+            }
+        };
         for cluster in site.clusters() {
             for (rule, check, part) in &mut parts {
                 if let Check::Cluster(check) = check {
                     part.record(plan, rule, cluster.resource, check(cluster));
                 }
             }
+            cluster.own_pools().into_iter().flatten().for_each(|pool| check_pool(&mut parts, pool));
         }
-        for pool in site.pools() {
-            for (rule, check, part) in &mut parts {
-                if let Check::Pool(check) = check {
-                    part.record(plan, rule, pool.resource, pool.naming_it(check(pool)));
-                }
-            }
-        }
+        site.separate_pools().for_each(|pool| check_pool(&mut parts, pool));
         for (rule, check, mut part) in parts {
             let mut each = |subjects: &mut dyn Iterator<Item = _>, check: fn(&Site, _) -> _| {
                 subjects.for_each(|it| part.record(plan, rule, it, check(site, plan.value(it))));

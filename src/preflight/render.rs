@@ -7,23 +7,29 @@ use crate::system::log::{ASIDE, BAD, BUSY, STRONG};
 
 pub fn text(report: &Report) -> String {
     let mut text = String::new();
-    for Finding { rule, severity, address, message, fix } in &report.findings {
+    for alike in report.findings.chunk_by(differ_only_in_address) {
+        let Finding { rule, severity, message, fix, .. } = &alike[0];
         let style = match severity {
             Severity::Error => BAD,
             Severity::Warning => BUSY,
             Severity::Note => ASIDE,
         };
         let (severity, fix) = (severity.name(), fix.replace('\n', "\n    "));
-        text += &format!(
-            "{style}{severity}[{rule}]{style:#} {STRONG}{address}{STRONG:#}\n  {message}\n  \
-             fix:\n    {fix}\n\n"
-        );
+        for Finding { address, .. } in alike {
+            text += &format!("{style}{severity}[{rule}]{style:#} {STRONG}{address}{STRONG:#}\n");
+        }
+        text += &format!("  {message}\n  fix:\n    {fix}\n\n");
     }
     for ((address, reason), rules) in unchecked(report) {
         text += &format!("{ASIDE}unchecked[{rules}]{ASIDE:#} {address}: {reason}\n");
     }
     let gap = if report.unchecked.is_empty() { "" } else { "\n" };
     format!("{text}{gap}{}\n", summary(report))
+}
+
+/// As the instances of one block often do.
+fn differ_only_in_address(a: &Finding, b: &Finding) -> bool {
+    (a.rule, a.severity, &a.message, &a.fix) == (b.rule, b.severity, &b.message, &b.fix)
 }
 
 /// Workflow commands, which GitHub shows as annotations.

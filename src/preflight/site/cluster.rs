@@ -169,7 +169,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// The default pool, or the inline ones.
-    pub(super) fn own_pools(self) -> Known<Vec<Pool<'a>>> {
+    pub fn own_pools(self) -> Known<Vec<Pool<'a>>> {
         // Only sorting pools out, which must not count as what a rule has read.
         self.site.plan.unobserved(|| {
             if self.is_autopilot()? {

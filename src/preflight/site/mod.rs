@@ -61,30 +61,35 @@ impl<'a> Site<'a> {
             overview,
         };
         site.names = Names::new(&site);
-        for (from, attribute, to) in [
-            (POOL, "cluster", CLUSTER),
-            (CLUSTER, "subnetwork", SUBNET),
-            (CLUSTER, "network", NETWORK),
-            (SUBNET, "network", NETWORK),
-        ] {
-            for resource in site.kinds.get(from).into_iter().flatten() {
-                let Some(link) = site.follow(site.latest(resource), attribute, to) else {
-                    continue;
-                };
-                site.links[resource.id].push((to, link));
-                if from == POOL {
-                    site.members.entry(link.id).or_default().push(resource);
-                }
-            }
-        }
-        for cluster in site.kinds.get(CLUSTER).into_iter().flatten() {
-            if let Ok(name) = cluster::workload_pool(site.latest(cluster)) {
-                site.workload_pools.entry(name).or_default().push(cluster);
-            }
+        for resource in &plan.resources {
+            site.connect(resource);
         }
         site.networks = Networks::new(&site);
         site.overview = Overview::new(&site);
         site
+    }
+
+    /// Notes what a resource belongs to.
+    fn connect(&mut self, resource: &'a Resource) {
+        let (value, kind) = (self.latest(resource), resource.kind.as_str());
+        let attributes: &[_] = match kind {
+            POOL => &[("cluster", CLUSTER)],
+            CLUSTER => &[("subnetwork", SUBNET), ("network", NETWORK)],
+            SUBNET => &[("network", NETWORK)],
+            _ => &[],
+        };
+        for &(attribute, to) in attributes {
+            let Some(link) = self.follow(value, attribute, to) else { continue };
+            self.links[resource.id].push((to, link));
+            if kind == POOL {
+                self.members.entry(link.id).or_default().push(resource);
+            }
+        }
+        if kind == CLUSTER
+            && let Ok(name) = cluster::workload_pool(value)
+        {
+            self.workload_pools.entry(name).or_default().push(resource);
+        }
     }
 
     pub fn of_kind(&self, kind: &str) -> impl Iterator<Item = &'a Resource> + use<'a, '_> {
@@ -102,9 +107,8 @@ impl<'a> Site<'a> {
         managed.map(|value| Cluster { site: self, value })
     }
 
-    pub fn pools(&'a self) -> impl Iterator<Item = Pool<'a>> {
-        let separate = self.remaining(POOL).map(|value| Pool::separate(self, value));
-        self.clusters().flat_map(|it| it.own_pools().unwrap_or_default()).chain(separate)
+    pub fn separate_pools(&'a self) -> impl Iterator<Item = Pool<'a>> {
+        self.remaining(POOL).map(|value| Pool::separate(self, value))
     }
 
     pub fn clusters_with_workload_pool(&self, name: &str) -> &[&'a Resource] {

@@ -34,6 +34,20 @@ fn errors_exit_1_and_so_do_warnings_when_strict_but_never_notes() {
 }
 
 #[test]
+fn findings_that_differ_only_in_address_share_one_explanation() {
+    let plan = plans::text("new");
+    let (text, report) = (with_plan(&plan).run("preflight plan.json").stdout, report(&plan));
+    let findings = report["findings"].as_array().unwrap();
+    for finding in findings {
+        let [severity, rule, address, message] =
+            ["severity", "rule", "address", "message"].map(|key| finding[key].as_str().unwrap());
+        let (_, below) = text.split_once(&format!("{severity}[{rule}] {address}\n")).unwrap();
+        assert!(below.lines().any(|line| line.trim() == message), "{address}: {message}");
+    }
+    assert!(text.matches("\n  fix:\n").count() < findings.len());
+}
+
+#[test]
 fn annotations_are_one_line_each_whatever_the_plan_holds() {
     let hostile = r#"google_container_node_pool.reported[\"100%\n::error::x\u001b[2J\"]"#;
     let plan = plans::text("provider-3").replace("google_container_node_pool.reported", hostile);
