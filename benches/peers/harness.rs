@@ -19,13 +19,16 @@ pub struct Bench {
     missed: usize,
 }
 
-/// A process to measure. It must succeed.
+/// A process to measure. It must succeed, unless told otherwise.
 #[derive(Clone)]
 pub struct Job<'a> {
     sandbox: &'a Sandbox,
     words: Vec<OsString>,
     stdin: Option<PathBuf>,
     folder: PathBuf,
+    /// Removed before each run.
+    output: Option<PathBuf>,
+    exit_code: i32,
 }
 
 impl Bench {
@@ -74,6 +77,12 @@ impl Bench {
         self.row(work, cells, ours <= limit);
     }
 
+    /// How a figure grows from a small input to a large one, which may be `most` times.
+    pub fn growth(&mut self, work: &str, ours: [f64; 2], peer: Option<[f64; 2]>, most: f64) {
+        let growth = |[small, large]: [f64; 2]| large / small;
+        self.at_most(work, growth(ours), peer.map(growth), most, "times");
+    }
+
     /// Starts another table.
     pub fn heading(&self, columns: &[&str]) {
         println!("\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
@@ -111,7 +120,14 @@ impl<'a> Job<'a> {
     pub fn new(sandbox: &'a Sandbox, program: impl AsRef<OsStr>, args: &str) -> Self {
         let args = shlex::split(args).unwrap().into_iter().map(Into::into);
         let words = [program.as_ref().to_owned()].into_iter().chain(args).collect();
-        Self { sandbox, words, stdin: None, folder: sandbox.root().to_owned() }
+        Self {
+            sandbox,
+            words,
+            stdin: None,
+            folder: sandbox.root().to_owned(),
+            output: None,
+            exit_code: 0,
+        }
     }
 
     pub fn gkehook(sandbox: &'a Sandbox, args: &str) -> Self {
@@ -126,7 +142,19 @@ impl<'a> Job<'a> {
         Self { folder: folder.to_owned(), ..self }
     }
 
+    pub fn exiting(self, exit_code: i32) -> Self {
+        Self { exit_code, ..self }
+    }
+
+    /// Each run starts without this folder of the sandbox.
+    pub fn making(self, folder: &str) -> Self {
+        Self { output: Some(self.sandbox.path(folder)), ..self }
+    }
+
     pub fn time(&self) -> Duration {
+        if let Some(folder) = self.output.as_ref().filter(|folder| folder.exists()) {
+            std::fs::remove_dir_all(folder).unwrap();
+        }
         let mut command = Command::new(&self.words[0]);
         command
             .args(&self.words[1..])
@@ -139,7 +167,7 @@ impl<'a> Job<'a> {
         let output = command.output().unwrap();
         let elapsed = started.elapsed();
         assert!(
-            output.status.success(),
+            output.status.code() == Some(self.exit_code),
             "{:?}: {}",
             self.words,
             String::from_utf8_lossy(&output.stderr)
@@ -147,32 +175,11 @@ impl<'a> Job<'a> {
         elapsed
     }
 
-    pub fn median(&self) -> Duration {
-        medians([self])[0]
-    }
-
-    /// Its own use of the processor in five runs, without the time that it waits on a server.
-    pub fn processor_seconds(&self) -> f64 {
-        let used_by_children = || {
-            // SAFETY: all zeroes is a valid `rusage`, and `getrusage` only fills it in.
-            let usage = unsafe {
-                let mut usage: libc::rusage = std::mem::zeroed();
-                libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-                usage
-            };
-            let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-            seconds(usage.ru_utime) + seconds(usage.ru_stime)
-        };
-        let before = used_by_children();
-        (0..5).for_each(|_| _ = self.time());
-        used_by_children() - before
-    }
-
     /// Peak resident memory, in MB.
     pub fn megabytes(&self) -> f64 {
         let mut timed = self.clone();
         let report = self.sandbox.path("peak-memory");
-        let time = ["/usr/bin/time".into(), "-f%M".into(), "-o".into(), report.into_os_string()];
+        let time = ["/usr/bin/time".into(), "-qf%M".into(), "-o".into(), report.into_os_string()];
         timed.words.splice(..0, time);
         timed.time();
         self.sandbox.read("peak-memory").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
@@ -189,7 +196,7 @@ fn shown(time: Duration) -> String {
 
 /// After a warm-up, runs the jobs in rounds for about three seconds. A job that takes over ten
 /// seconds runs once.
-fn medians<const N: usize>(jobs: [&Job; N]) -> [Duration; N] {
+pub fn medians<const N: usize>(jobs: [&Job; N]) -> [Duration; N] {
     let first = jobs.map(Job::time);
     let mut times = [const { Vec::new() }; N];
     let (started, mut rounds) = (Instant::now(), 0);

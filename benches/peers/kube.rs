@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, Job, median_of};
+use crate::harness::{Bench, Job, median_of, medians};
 use crate::support::kubernetes::TOKEN;
 use crate::support::lab;
 use crate::support::real_kubernetes::{Admin, RealApiServer};
@@ -32,34 +32,20 @@ pub fn run(bench: &mut Bench) {
     bench.race("Wait on 200 ready nodes", &all, &kubectl("nodes --all"), Some(300.0));
 
     add_nodes(&server, 200..5_000);
-    bench.race(
-        "5,000 ready nodes, against a bare list",
-        &all,
-        &bare_list(&server, &sandbox),
-        Some(0.5),
-    );
     let list = bare_list(&server, &sandbox);
-    let measure = || [all.median(), list.median()].map(|time| time.as_secs_f64());
-    let (before, memory) = (measure(), all.megabytes());
-    let processor = all.processor_seconds();
-    add_nodes(&server, 5_000..50_000);
-    let after = measure();
-    let [ours, bare] = [0, 1].map(|index| after[index] / before[index]);
-    bench.at_most(
-        "50,000 ready nodes: time, beside a bare list's",
-        ours,
-        Some(bare),
-        10.0,
-        "× that of 5,000",
-    );
-    bench.at_most(
-        "The same: gkehook's own processor time",
-        all.processor_seconds() / processor,
-        None,
-        10.0,
-        "× that of 5,000",
-    );
-    bench.at_most("The same: memory", all.megabytes() / memory, None, 10.0, "× that of 5,000");
+    bench.race("5,000 ready nodes, against a bare list", &all, &list, Some(0.5));
+
+    // A server of its own, so that both sizes are timed in turn under the same conditions.
+    let crowded = RealApiServer::start();
+    add_nodes(&crowded, 0..50_000);
+    let sandbox = crowded.sandbox();
+    let (more, longer) =
+        (Job::gkehook(&sandbox, "wait kube nodes --all"), bare_list(&crowded, &sandbox));
+    let [few, many, short, long] = medians([&all, &more, &list, &longer]);
+    bench.compare("50,000 ready nodes, against a bare list", many, long, None);
+    let [ours, bare] = [[few, many], [short, long]].map(|pair| pair.map(|time| time.as_secs_f64()));
+    bench.growth("From 5,000 to 50,000: time", ours, Some(bare), 10.0);
+    bench.growth("The same: memory", [all.megabytes(), more.megabytes()], None, 10.0);
 }
 
 /// One request for the same compressed bytes, which are thrown away.

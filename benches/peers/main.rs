@@ -9,6 +9,8 @@ mod interfaces;
 mod kube;
 mod patch;
 mod preflight;
+mod scene;
+mod sdk;
 mod sh;
 mod terraform;
 mod wrapper;
@@ -25,6 +27,7 @@ fn main() -> ExitCode {
     bench.group("patch", patch::run);
     bench.group("sh", sh::run);
     bench.group("wrapper", wrapper::run);
+    bench.group("sdk", sdk::run);
     bench.group("terraform", terraform::run);
     bench.group("interfaces", interfaces::run);
     bench.finish()

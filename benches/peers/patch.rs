@@ -8,12 +8,17 @@ use crate::support::sandbox::Sandbox;
 
 const MODULES: usize = 200;
 
+/// Makes the sandbox a root that has that many copies of the gcloud module installed.
+pub fn install_modules(bench: &Bench, sandbox: &Sandbox, count: usize) {
+    let source = bench.gcloud_module_source(sandbox);
+    let call = |n| format!("module \"m{n}\" {{\n  source = {source:?}\n}}\n");
+    sandbox.write("main.tf", (0..count).map(call).collect::<String>());
+    Terraform::new(sandbox, "terraform", ".").init();
+}
+
 pub fn run(bench: &mut Bench) {
     let sandbox = Sandbox::new();
-    let source = bench.gcloud_module_source(&sandbox);
-    let call = |n| format!("module \"m{n}\" {{\n  source = {source:?}\n}}\n");
-    sandbox.write("main.tf", (0..MODULES).map(call).collect::<String>());
-    Terraform::new(&sandbox, "terraform", ".").init();
+    install_modules(bench, &sandbox, MODULES);
     let validate = Job::new(&sandbox, lab::tool("terraform"), "validate").time();
 
     let first_patch = || -> Duration {

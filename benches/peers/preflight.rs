@@ -3,14 +3,15 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
+use gkehook::terraform::plan::address::keyless;
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, Job};
+use crate::harness::{Bench, Job, medians};
 use crate::support::plans;
 use crate::support::sandbox::Sandbox;
 
 /// Half of these are clusters and pools, which give the rules the most to do.
-const SITE: [&str; 10] = [
+pub const SITE: [&str; 10] = [
     "google_compute_network.tight",
     "google_compute_subnetwork.tight",
     "google_container_cluster.full",
@@ -28,36 +29,44 @@ const SMALL: [&str; 2] = ["google_service_account.nodes", "null_resource.portabl
 
 pub fn run(bench: &mut Bench) {
     let sandbox = Sandbox::new();
-    let ours = Job::gkehook(&sandbox, "preflight plan.json");
-    let peer = Job::new(&sandbox, "/usr/bin/jq", "empty plan.json");
+    let ours = |file| Job::gkehook(&sandbox, &format!("preflight {file}"));
+    let jq = |file| Job::new(&sandbox, "/usr/bin/jq", &format!("empty {file}"));
     for (kind, addresses) in [("small", &SMALL[..]), ("GKE", &SITE[..])] {
-        let size = write_plan(&sandbox, addresses, 10_000);
+        let size = write_plan(&sandbox, "plan.json", addresses, 10_000);
+        let (ours, peer) = (ours("plan.json"), jq("plan.json"));
         let work =
             format!("`preflight`, 10,000 {kind} resources ({size:.0} MB), against `jq empty`");
         bench.race(&work, &ours, &peer, Some(1.0));
-        bench.at_most(
-            "The same: memory",
-            ours.megabytes(),
-            Some(peer.megabytes()),
-            5.0 * size,
-            "MB",
-        );
+        let memory = (ours.megabytes(), Some(peer.megabytes()));
+        bench.at_most("The same: memory", memory.0, memory.1, 5.0 * size, "MB");
     }
-    let (time, memory) = (ours.median(), ours.megabytes());
-    write_plan(&sandbox, &SITE, 100_000);
-    let growth = ours.median().as_secs_f64() / time.as_secs_f64();
-    // The tenth on top allows for the noise in two timings.
-    bench.at_most("Ten times that plan: time", growth, None, 11.0, "times");
-    bench.at_most("The same: memory", ours.megabytes() / memory, None, 10.0, "times");
+    growth(bench, &sandbox, "Ten times that plan", &SITE, 0);
+    let real = plans::json("new");
+    let all = real["configuration"]["root_module"]["resources"].as_array().unwrap().iter();
+    let all: Vec<&str> = all.map(|block| block["address"].as_str().unwrap()).collect();
+    growth(bench, &sandbox, "Ten times a plan full of faults", &all, 1);
+}
+
+fn growth(bench: &mut Bench, sandbox: &Sandbox, work: &str, addresses: &[&str], exit_code: i32) {
+    let files = [("plan.json", 10_000), ("huge.json", 100_000)];
+    let sizes = files.map(|(file, resources)| write_plan(sandbox, file, addresses, resources));
+    let jobs = files
+        .map(|(file, _)| Job::gkehook(sandbox, &format!("preflight {file}")).exiting(exit_code));
+    let times = jobs.each_ref().map(|job| medians([job])[0].as_secs_f64());
+    let most = sizes[1] / sizes[0];
+    bench.growth(&format!("{work}: time"), times, None, most);
+    bench.growth("The same: memory", jobs.each_ref().map(Job::megabytes), None, most);
 }
 
 /// Repeats resources of a real plan, each time in a module and a project of their own. Returns the
 /// file's size in MB.
-fn write_plan(sandbox: &Sandbox, addresses: &[&str], resources: usize) -> f64 {
+pub fn write_plan(sandbox: &Sandbox, name: &str, addresses: &[&str], resources: usize) -> f64 {
     let real = plans::json("new");
     let picked = |list: &Value| -> Vec<Value> {
         let all = list.as_array().unwrap().iter();
-        all.filter(|it| addresses.contains(&it["address"].as_str().unwrap())).cloned().collect()
+        let is_picked =
+            |it: &&Value| addresses.contains(&&*keyless(it["address"].as_str().unwrap()));
+        all.filter(is_picked).cloned().collect()
     };
     let in_module = |list: &Value| -> Vec<Value> {
         let moved = picked(list).into_iter().map(|mut it| {
@@ -84,10 +93,10 @@ fn write_plan(sandbox: &Sandbox, addresses: &[&str], resources: usize) -> f64 {
             format!(r#""acme":{}"#, json!({ "module": { "resources": blocks } })),
         ),
     ];
-    let mut file = BufWriter::new(File::create(sandbox.path("plan.json")).unwrap());
+    let mut file = BufWriter::new(File::create(sandbox.path(name)).unwrap());
     for (opening, repeated) in parts {
-        let copies = (0..resources / addresses.len())
-            .map(|n| repeated.replace("acme", &format!("acme-{n}")));
+        let copies =
+            (0..resources / values.len()).map(|n| repeated.replace("acme", &format!("acme-{n}")));
         write!(file, "{opening}{}", copies.collect::<Vec<_>>().join(",")).unwrap();
     }
     writeln!(file, "}}}}}}}}").unwrap();
