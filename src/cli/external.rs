@@ -185,3 +185,26 @@ fn as_text(value: Value) -> String {
         other => other.to_string(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_value_never_becomes_a_flag(value in r#"(--json|-q|--|[-aé="\\]){1,4}"#, other in "-{0,2}[a-z]{1,5}") {
+            let root = Cli::command();
+            let status = read_only_command(&root, &["status".into()]).unwrap();
+            let query = json!({ "cluster": json!([value, other]).to_string(), "project": value });
+            let words = arguments(&root, &status, serde_json::from_value(query).unwrap()).unwrap();
+            let parsed = status.no_binary_name(true).try_get_matches_from(words).unwrap();
+            let given = |id| parsed.get_many::<String>(id).unwrap().collect::<Vec<_>>();
+            prop_assert_eq!((given("cluster"), given("project")), (vec![&value, &other], vec![&value]));
+        }
+    }
+}

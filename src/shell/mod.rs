@@ -21,6 +21,8 @@ mod program;
 mod redirect;
 mod script;
 mod slashes;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod words;
 

@@ -15,6 +15,8 @@ impl Interpreter {
     ) -> Flow<Vec<Part>> {
         use SpecialParameter::{AllPositionalParameters, LastBackgroundProcessId, LastExitStatus};
         let values = match expression {
+            // brush reads this as `${#}` with the operator `?`.
+            _ if source == "${#?}" => vec![self.status.to_string().len().to_string()],
             ParameterExpr::Parameter { parameter, indirect: false } => match parameter {
                 Parameter::Special(LastExitStatus) => vec![self.status.to_string()],
                 Parameter::Special(LastBackgroundProcessId) => {

@@ -90,3 +90,24 @@ fn token_in_start(start: &[u8]) -> Option<String> {
     let Page { metadata, .. } = serde_json::from_str(&without_items).ok()?;
     metadata.r#continue.filter(|token| !token.is_empty())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_start_of_a_page_gives_another_token(token in r#"([aé"\\]|items){1,4}"#, cut in 0..200_usize) {
+            let decoy = json!({ "metadata": { "continue": "decoy" }, "items": [] });
+            let page = json!({ "kind": "NodeList", "metadata": { "continue": token }, "items": [decoy] });
+            let page = page.to_string().into_bytes();
+            prop_assert!(token_in_start(&page[..cut.min(page.len())]).is_none_or(|found| found == token));
+            prop_assert!(token.contains("items") || token_in_start(&page).is_some());
+        }
+    }
+}

@@ -47,12 +47,20 @@ pub fn printf(shell: &mut Interpreter, arguments: &[String]) -> Flow {
     for (value, conversion) in
         arguments[start + 1..].iter().zip(conversions(format).into_iter().cycle())
     {
-        if "diouxX*".contains(conversion) && !is_number(value) {
-            status = shell.fail(1, format_args!("printf: `{value}` is not a whole number"));
-            words.push("0".to_owned());
-        } else {
-            words.push(value.clone());
+        let (is_valid, wanted) = match conversion {
+            'd' | 'i' | 'o' | 'u' | 'x' | 'X' | '*' => (is_whole_number(value), "a whole number"),
+            'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
+                (is_whole_number(value) || value.trim().parse::<f64>().is_ok(), "a number")
+            }
+            _ => {
+                words.push(value.clone());
+                continue;
+            }
+        };
+        if !is_valid {
+            status = shell.fail(1, format_args!("printf: `{value}` is not {wanted}"));
         }
+        words.push(if is_valid && !value.is_empty() { value.clone() } else { "0".to_owned() });
     }
     Ok(shell.run_brush_builtin("printf", words.into_iter().map(CommandArg::from))?.max(status))
 }
@@ -75,7 +83,7 @@ fn conversions(format: &str) -> Vec<char> {
     letters
 }
 
-fn is_number(value: &str) -> bool {
+fn is_whole_number(value: &str) -> bool {
     let digits = value.trim().trim_start_matches(['+', '-']);
     let (digits, radix) = digits
         .strip_prefix("0x")
