@@ -39,17 +39,16 @@ built() {
   "$@" --message-format json-render-diagnostics | jq -r 'select(.target.kind == ["bin"]).executable'
 }
 
-# Builds the static executable that Linux users get, and prints its path.
+# Builds the static executable as the release workflow does, and prints its path.
 build_static_release() {
-  local target=x86_64-unknown-linux-musl parts=$GKEHOOK_TOOLS/musl
+  local target=x86_64-unknown-linux-musl zig=$GKEHOOK_TOOLS/zigbuild
+  [[ -d $zig ]] || "$GKEHOOK_TOOLS/env/bin/python" -m venv "$zig"
+  "$zig/bin/pip" install --quiet --disable-pip-version-check -r scripts/zigbuild.txt >&2
   if ! has_target $target; then
-    # What rustup's target would bring: musl, the start-up objects and an unwinder.
-    mkdir -p "$parts"
-    cp -u /usr/lib/x86_64-linux-musl/{libc.a,*.o} /usr/lib/llvm-*/lib/libunwind.a \
-      "$(gcc -print-file-name=crtbeginS.o)" "$(gcc -print-file-name=crtendS.o)" "$parts"
-    # Debian's unwinder calls this glibc function, and only to print before it gives up.
-    local flags="-Clink-self-contained=yes -Lnative=$parts -Clink-arg=-Wl,--defsym=__fprintf_chk=abort"
-    local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS=$flags
+    # rustc looks for rustup's start-up objects, though Zig then puts its own in their place.
+    mkdir -p "$zig/self-contained"
+    touch -a "$zig"/self-contained/{rcrt1,crti,crtn,crtbeginS,crtendS}.o
+    local -x CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_RUSTFLAGS=-Lnative=$zig/self-contained
   fi
-  built cross_cargo $target build --release
+  PATH=$zig/bin:$PATH built cross_cargo $target zigbuild --release
 }

@@ -28,20 +28,23 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl }
-          - { os: ubuntu-latest, target: aarch64-unknown-linux-musl }
-          - { os: macos-latest, target: x86_64-apple-darwin }
-          - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc }
-          - { os: windows-11-arm, target: aarch64-pc-windows-msvc }
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, tool: cargo-zigbuild }
+          - { os: ubuntu-latest, target: aarch64-unknown-linux-musl, tool: cargo-zigbuild }
+          - { os: macos-latest, target: x86_64-apple-darwin, tool: cargo }
+          - { os: macos-latest, target: aarch64-apple-darwin, tool: cargo }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, tool: cargo }
+          - { os: windows-11-arm, target: aarch64-pc-windows-msvc, tool: cargo }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
       - uses: dtolnay/rust-toolchain@1.95.0
+      - if: matrix.tool == 'cargo-zigbuild'
+        run: pip3 install -r scripts/zigbuild.txt
       - uses: taiki-e/upload-rust-binary-action@v1.30.2
         with:
           bin: gkehook
           target: ${{ matrix.target }}
+          build-tool: ${{ matrix.tool }}
           archive: $bin-$target
           include: LICENSE,README.md
           checksum: sha256
