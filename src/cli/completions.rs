@@ -6,9 +6,7 @@ use super::{Cli, print};
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  gkehook completions bash > ~/.local/share/bash-completion/completions/gkehook"
-)]
+#[command(after_help = "Example:\n  gkehook completions bash > gkehook.bash")]
 pub struct Args {
     /// The shell that will load the script
     #[arg(ignore_case = true)]

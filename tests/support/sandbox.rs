@@ -51,6 +51,13 @@ pub fn rerun_in_sandbox(test: impl FnOnce()) {
     Run::of(rerun).succeeds().prints("1 passed");
 }
 
+/// A suite that is started with `&` ignores Ctrl-C, and its children would too.
+#[cfg(unix)]
+pub fn heed_ctrl_c() {
+    // SAFETY: this installs no handler.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+}
+
 impl Sandbox {
     /// PATH holds only the sandbox's own `bin`, which is empty.
     pub fn new() -> Self {

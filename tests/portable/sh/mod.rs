@@ -98,7 +98,8 @@ fn a_job_that_needs_the_shell_is_finished() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_runs_the_exit_trap_and_no_further_command() {
-    use crate::support::sandbox::gkehook_path;
+    use crate::support::sandbox::{gkehook_path, heed_ctrl_c};
+    heed_ctrl_c();
     let sandbox = Sandbox::new();
     let text = "trap 'echo cleaned' EXIT; touch started; sleep 100; echo never";
     let child = Run::start(sandbox.command(gkehook_path(), &["sh", text]));

@@ -26,6 +26,7 @@ fn sleeping(args: &[&str]) -> (Sandbox, duct::Handle) {
 #[cfg(unix)]
 #[test]
 fn a_signal_reaches_the_program_and_the_kubeconfig_is_removed() {
+    crate::support::sandbox::heed_ctrl_c();
     for signal in [libc::SIGTERM, libc::SIGINT] {
         let (sandbox, run) = sleeping(EXEC);
         // SAFETY: `kill` takes plain integers, and the process is this test's own child.
