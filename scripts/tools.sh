@@ -12,6 +12,17 @@ offline() {
   unshare --net "${as_root[@]}" sh -c 'ip link set lo up && exec "$@"' sh "$@"
 }
 
+# conda_environment NAME PACKAGE...
+conda_environment() {
+  local folder=$GKEHOOK_TOOLS/$1
+  shift
+  [[ $(cat "$folder/.packages" 2>/dev/null) == "$*" ]] && return
+  command -v micromamba >/dev/null || { echo "error: micromamba is not on PATH" >&2; exit 127; }
+  rm -rf "$folder"
+  micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@"
+  echo "$*" >"$folder/.packages"
+}
+
 # cross_cargo TARGET SUBCOMMAND ARGS...: without rustup's target, builds the standard library too.
 cross_cargo() {
   local target=$1 subcommand=$2

@@ -129,6 +129,35 @@ fn the_powershell_installer_verifies_and_installs() {
 
 #[test]
 #[ignore = "scripts/check-release runs it"]
+fn on_windows_it_joins_the_users_path_once_and_keeps_the_rest() {
+    let mut sandbox = Sandbox::new();
+    let (_server, url) = publish(&mut sandbox);
+    let script = format!(
+        r"$key = [Microsoft.Win32.Registry]::CurrentUser.CreateSubKey('Environment')
+        $key.SetValue('Path', '%USERPROFILE%\tools', 'ExpandString')
+        1, 2 | ForEach-Object {{ irm {url}/install.ps1 | iex }}
+        $path = $key.GetValue('Path', '', 'DoNotExpandEnvironmentNames')
+        $path.Replace($env:LOCALAPPDATA, 'LOCAL'), (gkehook check-env) >seen.txt"
+    );
+    sandbox.write("try.ps1", script);
+    // A prefix of its own, since the registry changes. PowerShell needs a console and Windows 10.
+    let (prefix, tools) = (sandbox.path("wine"), lab::tools());
+    sandbox.set("WINEPREFIX", prefix).set("WINEDEBUG", "-all").set("WINEDLLOVERRIDES", "mshtml=");
+    sandbox.set("POWERSHELL_TELEMETRY_OPTOUT", "1").set("POWERSHELL_UPDATECHECK", "Off");
+    let run = r#"cp -a "$TOOLS/wine" wine
+        wine="setarch -R /usr/lib/wine/wine64"
+        $wine winecfg -v win10
+        pwsh=$TOOLS/windows-powershell/powershell/pwsh.exe
+        script -qec "$wine '$pwsh' -NoProfile -ExecutionPolicy Bypass -File try.ps1" /dev/null
+        wineserver --wait"#;
+    shell(sandbox.set("TOOLS", tools), run).succeeds();
+    let seen = sandbox.read("seen.txt");
+    let expected = [r"%USERPROFILE%\tools;LOCAL\Programs\gkehook", r#"{"download":""}"#];
+    assert_eq!(seen.lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
+#[ignore = "scripts/check-release runs it"]
 fn the_actions_steps_put_it_on_path() {
     let folder = lab::repository().join(".github/actions/install");
     let action: Value =
