@@ -100,5 +100,8 @@ pub fn write_plan(sandbox: &Sandbox, name: &str, addresses: &[&str], resources: 
         write!(file, "{opening}{}", copies.collect::<Vec<_>>().join(",")).unwrap();
     }
     writeln!(file, "}}}}}}}}").unwrap();
-    file.into_inner().unwrap().metadata().unwrap().len() as f64 / 1e6
+    let file = file.into_inner().unwrap();
+    // Or the system would be writing it out while the larger plan is timed.
+    file.sync_all().unwrap();
+    file.metadata().unwrap().len() as f64 / 1e6
 }
