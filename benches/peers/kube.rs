@@ -12,6 +12,8 @@ use crate::support::real_kubernetes::{Admin, RealApiServer};
 use crate::support::sandbox::Sandbox;
 
 const NODES: &str = "/api/v1/nodes";
+/// For the server to finish with a burst of writes.
+const SETTLING_TIME: Duration = Duration::from_secs(5);
 
 pub fn run(bench: &mut Bench) {
     let server = RealApiServer::start();
@@ -31,21 +33,19 @@ pub fn run(bench: &mut Bench) {
     add_nodes(&server, 1..200);
     bench.race("Wait on 200 ready nodes", &all, &kubectl("nodes --all"), Some(300.0));
 
-    add_nodes(&server, 200..5_000);
     let list = bare_list(&server, &sandbox);
-    bench.race("5,000 ready nodes, against a bare list", &all, &list, Some(0.5));
-
-    // A server of its own, so that both sizes are timed in turn under the same conditions.
-    let crowded = RealApiServer::start();
-    add_nodes(&crowded, 0..50_000);
-    let sandbox = crowded.sandbox();
-    let (more, longer) =
-        (Job::gkehook(&sandbox, "wait kube nodes --all"), bare_list(&crowded, &sandbox));
-    let [few, many, short, long] = medians([&all, &more, &list, &longer]);
-    bench.compare("50,000 ready nodes, against a bare list", many, long, None);
-    let [ours, bare] = [[few, many], [short, long]].map(|pair| pair.map(|time| time.as_secs_f64()));
-    bench.growth("From 5,000 to 50,000: time", ours, Some(bare), 10.0);
-    bench.growth("The same: memory", [all.megabytes(), more.megabytes()], None, 10.0);
+    // Each size is timed apart, since the server is still collecting garbage after a large list.
+    let mut at_size = |name: &str, added: Range<usize>, goal: Option<f64>| {
+        add_nodes(&server, added);
+        std::thread::sleep(SETTLING_TIME);
+        let [ours, bare] = medians([&all, &list]);
+        bench.compare(&format!("{name} ready nodes, against a bare list"), ours, bare, goal);
+        (ours.as_secs_f64(), bare.as_secs_f64(), all.megabytes())
+    };
+    let few = at_size("5,000", 200..5_000, Some(0.5));
+    let many = at_size("50,000", 5_000..50_000, None);
+    bench.growth("From 5,000 to 50,000: time", [few.0, many.0], Some([few.1, many.1]), 10.0);
+    bench.growth("The same: memory", [few.2, many.2], None, 10.0);
 }
 
 /// One request for the same compressed bytes, which are thrown away.
