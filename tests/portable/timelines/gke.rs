@@ -11,7 +11,7 @@ use gkehook::google::reachable::Reachable;
 use gkehook::wait::until_ready;
 use tempfile::NamedTempFile;
 
-use super::{Timeline, for_200_seeds};
+use super::{Timeline, empty_object, for_200_seeds};
 use crate::support::access::{self, cluster_at, sign_in};
 use crate::support::gke::{Gke, PROJECT, REGION, State, cluster, operation, refusal};
 use crate::support::kubernetes::{ApiServer, status};
@@ -28,7 +28,7 @@ fn busy(code: u16, message: &str) -> Response {
 /// Puts the storm and expiring tokens before the simulator, and signs in there.
 fn stormy_google(timeline: &Timeline, gke: &Gke) -> (Google, NamedTempFile) {
     let uses = Mutex::new(HashMap::<String, usize>::new());
-    gke.route(timeline.storm(busy)).route(move |request| {
+    gke.route(timeline.storm(busy, || Response::html(404))).route(move |request| {
         let mut uses = uses.lock().unwrap();
         let used = uses.entry(request.token().into()).or_default();
         *used += 1;
@@ -107,7 +107,7 @@ fn clusters_and_their_api_servers() {
     rerun_in_sandbox(|| {
         for_200_seeds(async |timeline| {
             let api = ApiServer::start(34);
-            api.intercept(timeline.storm(status));
+            api.intercept(timeline.storm(status, empty_object));
             api.state().tokens = (0..1000).map(|n| format!("ya29.SECRET.me.{n}")).collect();
             let gke = access::google([cluster_at("prod", &api.server.url, &api.ca)]);
             let (google, _credentials) = stormy_google(&timeline, &gke);

@@ -13,13 +13,13 @@ use gkehook::system::problem::{Kind, Problem};
 use secrecy::SecretString;
 use tokio::time::Instant;
 
-use super::{Timeline, for_200_seeds, quickly};
+use super::{Timeline, empty_object, for_200_seeds, quickly};
 use crate::support::kubernetes::{ApiServer, TOKEN, status};
 use crate::wait_kube::node;
 
 fn stormy_api(timeline: &Timeline) -> (ApiServer, Client, Arc<Tokens>) {
     let api = ApiServer::without_tls(34);
-    api.intercept(timeline.storm(status));
+    api.intercept(timeline.storm(status, empty_object));
     let tokens = Arc::new(Tokens::default());
     tokens.expire(&api);
     let client = client(&api, tokens.clone());

@@ -47,8 +47,17 @@ fn for_200_seeds(play: impl AsyncFn(Timeline)) {
     );
 }
 
-/// `refusal` is an error in the API's own words.
-fn fault(rng: &mut Rng, refusal: fn(u16, &str) -> Response) -> Option<Response> {
+/// An error in the API's own words.
+type Refusal = fn(u16, &str) -> Response;
+/// A reply that could be mistaken for the API's word that nothing is there.
+type FalseAbsence = fn() -> Response;
+
+/// Not for GKE, whose empty list is just this.
+fn empty_object() -> Response {
+    Response::json(200, serde_json::json!({}))
+}
+
+fn fault(rng: &mut Rng, refusal: Refusal, false_absence: FalseAbsence) -> Option<Response> {
     Some(match rng.u8(..32) {
         0 => refusal(429, "slow down").with_header("Retry-After", "2"),
         1 => refusal(500, "the store timed out"),
@@ -58,6 +67,7 @@ fn fault(rng: &mut Rng, refusal: fn(u16, &str) -> Response) -> Option<Response> 
         5 => Response::Stall,
         6 => Response::cut_off(),
         7 => Response::json(200, serde_json::json!({ "message": "from a gateway" })),
+        8 => false_absence(),
         _ => return None,
     })
 }
@@ -86,10 +96,14 @@ impl Timeline {
     /// Answers some requests with a fault, until the storm is over.
     fn storm(
         &self,
-        refusal: fn(u16, &str) -> Response,
+        refusal: Refusal,
+        false_absence: FalseAbsence,
     ) -> impl Fn(&Request) -> Option<Response> + use<> {
         let (rng, is_over) = (Mutex::new(Rng::with_seed(self.seed)), self.is_over.clone());
-        move |_| fault(&mut rng.lock().unwrap(), refusal).filter(|_| !is_over.load(SeqCst))
+        move |_| {
+            fault(&mut rng.lock().unwrap(), refusal, false_absence)
+                .filter(|_| !is_over.load(SeqCst))
+        }
     }
 
     /// `flap` changes what is not ready, and `settle` makes it ready.

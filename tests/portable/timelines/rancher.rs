@@ -6,7 +6,7 @@ use gkehook::system::http::{self, Proxy};
 use gkehook::wait::until_ready;
 use serde_json::json;
 
-use super::{fault, for_200_seeds};
+use super::{empty_object, fault, for_200_seeds};
 use crate::support::rancher::{self, Cluster, Rancher};
 use crate::support::server::Response;
 
@@ -30,7 +30,7 @@ fn cluster() {
                 2 => ready.with("Connected", "False", ""),
                 _ => ready.with("Ready", "False", "agent is not connected"),
             }];
-            fault(&mut rng, refusal).filter(|_| !is_over)
+            fault(&mut rng, refusal, empty_object).filter(|_| !is_over)
         });
         let settings = http::Settings { proxy: Proxy::Direct, ..Default::default() };
         let api = Api::new(rancher.server.url.parse().unwrap(), &settings, rancher::TOKEN.into())
