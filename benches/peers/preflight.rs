@@ -29,11 +29,10 @@ const SMALL: [&str; 2] = ["google_service_account.nodes", "null_resource.portabl
 
 pub fn run(bench: &mut Bench) {
     let sandbox = Sandbox::new();
-    let ours = |file| Job::gkehook(&sandbox, &format!("preflight {file}"));
-    let jq = |file| Job::new(&sandbox, "/usr/bin/jq", &format!("empty {file}"));
+    let ours = Job::gkehook(&sandbox, "preflight plan.json");
+    let peer = Job::new(&sandbox, "/usr/bin/jq", "empty plan.json");
     for (kind, addresses) in [("small", &SMALL[..]), ("GKE", &SITE[..])] {
         let size = write_plan(&sandbox, "plan.json", addresses, 10_000);
-        let (ours, peer) = (ours("plan.json"), jq("plan.json"));
         let work =
             format!("`preflight`, 10,000 {kind} resources ({size:.0} MB), against `jq empty`");
         bench.race(&work, &ours, &peer, Some(1.0));

@@ -14,7 +14,6 @@ use crate::support::server::{Request, Response};
 use crate::support::stand_in::StandIn;
 use crate::support::{access, plans};
 
-const PROD: &str = "gke_acme_europe-west1_prod";
 /// One of these is in every token, password and key of the simulators.
 const MARKERS: [&str; 3] = ["SECRET", "MARKER", "PRIVATE KEY"];
 
@@ -38,7 +37,7 @@ fn commands(api: &ApiServer) -> Vec<String> {
         "wait rancher prod --interval 10ms ?",
         "doctor ?",
     ]
-    .map(|command| command.replace("PROD", PROD))
+    .map(|command| command.replace("PROD", access::CONTEXT))
     .into()
 }
 
