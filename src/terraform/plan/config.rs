@@ -1,5 +1,6 @@
 //! The plan's record of the configuration. It lacks `locals`, `dynamic` blocks and `lifecycle`.
 
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::rc::Rc;
 
@@ -49,7 +50,8 @@ struct Variable {
 #[serde(default)]
 struct Written {
     resources: Vec<Block>,
-    module_calls: HashMap<String, Block>,
+    /// In order, so that their blocks lie in memory as the resources do.
+    module_calls: BTreeMap<String, Block>,
     outputs: HashMap<String, Output>,
     variables: HashMap<String, Variable>,
 }
@@ -81,11 +83,11 @@ impl Config {
     pub fn new(written: Configuration, variables: &Json) -> Self {
         let mut config = Config { providers: written.provider_config, ..Config::default() };
         for (name, variable) in variables.entries() {
-            let declared = written.root_module.variables.get(&**name);
+            let declared = written.root_module.variables.get(name);
             if let Some(value) = variable.get("value").and_then(Json::text)
                 && declared.is_some_and(|declared| !declared.sensitive)
             {
-                config.variables.insert(name.to_string(), value.into());
+                config.variables.insert(name.to_owned(), value.into());
             }
         }
         config.add(String::new(), Block::default(), written.root_module);

@@ -66,7 +66,7 @@ impl<'a> Prerequisites<'a> {
 
     fn add_references(&mut self, module: &str, json: &'a Json) {
         self.queue.extend(config::references(json).into_iter().map(|it| (module.to_owned(), it)));
-        let nested = json.entries().iter().map(|(_, value)| value).chain(json.items());
+        let nested = json.entries().map(|(_, value)| value).chain(json.items());
         nested.for_each(|value| self.add_references(module, value));
     }
 

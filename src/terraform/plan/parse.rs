@@ -188,12 +188,11 @@ fn values(
     sensitive: Option<&RawValue>,
 ) -> Result<Json> {
     let decode = |raw: Option<&RawValue>| serde_json::from_str(raw.map_or("null", RawValue::get));
-    let mut values: Json = decode(known)?;
-    values.mark(&decode(unknown)?, |_| Json::Unknown);
+    let known: Json = decode(known)?;
+    let values = known.marked(&decode(unknown)?, |_| Json::Unknown);
     // Most resources have no secret, and a mask as large as their values to say so.
     let sensitive = sensitive.filter(|mask| mask.get().contains("true"));
-    values.mark(&decode(sensitive)?, |value| Json::Secret(value.into()));
-    Ok(values)
+    Ok(values.marked(&decode(sensitive)?, |value| Json::Secret(value.into())))
 }
 
 /// The plan, or what the text is instead. It never quotes the text, which may hold secrets.

@@ -7,12 +7,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use memmap2::MmapOptions;
 
 use super::Plan;
 use crate::system::problem::{Hint, Kind, Problem};
 use crate::system::{process, runtime, text};
 
 const LIMIT: u64 = 1024 * text::MIB;
+/// A copy would be most of the memory, and virtual machines are slow to find that much of it.
+const MAPPED_FROM: u64 = 4 * text::MIB;
 const CONVERSION_TIME: Duration = Duration::from_secs(600);
 /// A saved plan is a zip archive.
 const SAVED: &[u8] = b"PK\x03\x04";
@@ -25,13 +29,13 @@ pub fn read(path: &Path, program: Option<&OsStr>, wanted: fn(&str) -> bool) -> R
     let is_stdin = path == "-";
     let name = if is_stdin { "on stdin".into() } else { path.display().to_string() };
     let plan = || {
-        let mut bytes = if is_stdin { up_to_limit(std::io::stdin(), 0)? } else { file(path)? };
+        let mut bytes = if is_stdin { up_to_limit(std::io::stdin())? } else { file(path)? };
         if is_saved(&bytes) {
             if is_stdin {
                 let cause = "it is a saved plan, which Terraform converts only from a file";
                 bail!(Problem::failed(cause).hint("give its path instead of `-`"));
             }
-            bytes = runtime::block_on(convert(path, program))?;
+            bytes = runtime::block_on(convert(path, program))?.into();
         }
         Plan::parse(&text::decode(&bytes), wanted)
     };
@@ -44,19 +48,23 @@ fn is_saved(bytes: &[u8]) -> bool {
     bytes.starts_with(SAVED) || String::from_utf8_lossy(end).contains("\"encryption_version\"")
 }
 
-fn file(path: &Path) -> Result<Vec<u8>> {
+fn file(path: &Path) -> Result<Bytes> {
     ensure!(!path.is_dir(), Problem::failed("it is a folder").hint(super::parse::HOW_TO_PLAN));
     let file = File::open(path).hint(super::parse::HOW_TO_PLAN)?;
     let size = file.metadata()?.len();
-    up_to_limit(file, size)
+    within_limit(size)?;
+    if size < MAPPED_FROM {
+        return up_to_limit(file);
+    }
+    // SAFETY: nothing here writes the file. Another program that cuts it short ends this one.
+    Ok(Bytes::from_owner(unsafe { MmapOptions::new().map_copy_read_only(&file) }?))
 }
 
-fn up_to_limit(reader: impl Read, expected: u64) -> Result<Vec<u8>> {
-    within_limit(expected)?;
-    let mut bytes = Vec::with_capacity(expected as usize);
+fn up_to_limit(reader: impl Read) -> Result<Bytes> {
+    let mut bytes = Vec::new();
     reader.take(LIMIT + 1).read_to_end(&mut bytes)?;
     within_limit(bytes.len() as u64)?;
-    Ok(bytes)
+    Ok(bytes.into())
 }
 
 fn within_limit(size: u64) -> Result<()> {

@@ -224,7 +224,7 @@ impl<'a> Value<'a> {
 
     /// A map's keys, which are known even where its values are not.
     pub fn keys(self) -> Known<impl Iterator<Item = &'a str>> {
-        Ok(self.read()?.entries().iter().map(|(key, _)| &**key))
+        Ok(self.read()?.entries().map(|(key, _)| key))
     }
 
     pub fn items(self) -> Known<Vec<Value<'a>>> {

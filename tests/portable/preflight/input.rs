@@ -23,6 +23,18 @@ fn a_plan_reads_the_same_however_windows_saved_it_and_asks_no_server() {
 }
 
 #[test]
+fn a_file_that_is_large_enough_to_be_mapped_reads_the_same() {
+    let (sandbox, plan) = (Sandbox::new(), plans::text("provider-3"));
+    let padded = " ".repeat(5 << 20) + &plan;
+    for bytes in as_windows_saves(&padded) {
+        sandbox.write("plan.json", bytes);
+        assert_eq!(sandbox.run("preflight plan.json --json").exits(1).json(), report(&plan));
+    }
+    sandbox.write("plan.json", &padded[..padded.len() - 100]);
+    sandbox.run("preflight plan.json").fails(1, "it is truncated");
+}
+
+#[test]
 fn what_is_not_a_plan_is_named_and_not_quoted() {
     let (sandbox, plan) = (Sandbox::new(), plans::text("live"));
     for (text, cause) in [
