@@ -129,8 +129,10 @@ impl Feed {
         let Some(Listing { objects, version }) = self.read(&collection).await? else {
             return Ok(false);
         };
-        (self.objects, self.unready) = (BTreeMap::new(), 0);
-        objects.into_iter().for_each(|seen| _ = self.apply(Change::Put(seen)));
+        // A list comes nearly in order, so this is linear where inserting each object is not.
+        let current = objects.into_iter().filter(|seen| !self.is_successor(seen));
+        self.objects = current.map(|seen| (key(&seen), seen)).collect();
+        self.unready = self.objects.values().filter(|seen| self.holds_up(seen)).count();
         let version = version.filter(|_| self.may_watch);
         self.watch = version.map(|version| collection.clone().watch(version));
         self.kind = Served::As(collection);
@@ -207,7 +209,7 @@ impl Feed {
     /// True if it made a difference.
     fn apply(&mut self, change: Change) -> bool {
         let (Change::Put(seen) | Change::Gone(seen)) = &change;
-        let key = (seen.namespace.clone(), seen.name.clone());
+        let key = key(seen);
         let new = match change {
             Change::Put(seen) if !self.is_successor(&seen) => Some(seen),
             _ => None,
@@ -215,15 +217,17 @@ impl Feed {
         if self.objects.get(&key) == new.as_ref() {
             return false;
         }
-        let holds_up =
-            |seen: &Seen| seen.state != State::Ready && self.selection.counts(&seen.state);
-        self.unready += usize::from(new.as_ref().is_some_and(holds_up));
+        self.unready += usize::from(new.as_ref().is_some_and(|seen| self.holds_up(seen)));
         let old = match new {
             Some(seen) => self.objects.insert(key, seen),
             None => self.objects.remove(&key),
         };
-        self.unready -= usize::from(old.as_ref().is_some_and(holds_up));
+        self.unready -= usize::from(old.is_some_and(|seen| self.holds_up(&seen)));
         true
+    }
+
+    fn holds_up(&self, seen: &Seen) -> bool {
+        seen.state != State::Ready && self.selection.counts(&seen.state)
     }
 
     fn is_successor(&mut self, seen: &Seen) -> bool {
@@ -235,6 +239,10 @@ impl Feed {
     pub fn is_deleting(&self) -> bool {
         self.goals.contains(&Goal::Delete)
     }
+}
+
+fn key(seen: &Seen) -> Key {
+    (seen.namespace.clone(), seen.name.clone())
 }
 
 fn is_not_allowed(error: &anyhow::Error) -> bool {

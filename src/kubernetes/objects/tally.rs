@@ -36,7 +36,7 @@ fn label(kind: &str, namespace: &str, name: &str) -> String {
 
 /// Each object once, however many spellings reach it.
 fn members(feeds: &[Feed]) -> impl Iterator<Item = (&Resource, &Seen)> {
-    let mut members = BTreeMap::new();
+    let mut members = Vec::new();
     for feed in feeds {
         let Served::As(collection) = &feed.kind else { continue };
         let resource = &collection.resource;
@@ -45,7 +45,8 @@ fn members(feeds: &[Feed]) -> impl Iterator<Item = (&Resource, &Seen)> {
             objects.map(|(key, seen)| ((&resource.kind, &resource.group, key), (resource, seen))),
         );
     }
-    members.into_values()
+    // Each feed is in order, so this merges them in linear time.
+    BTreeMap::from_iter(members).into_values()
 }
 
 pub fn found(feeds: &[Feed]) -> Vec<Found> {
