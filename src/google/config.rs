@@ -13,8 +13,7 @@ use crate::system::{env, log};
 
 const FILE_LIMIT: u64 = 16 * MIB;
 const PROJECT_VARIABLES: [&str; 3] = ["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT"];
-const CA_HINT: &str = "check the address and its CA; behind a proxy that inspects TLS, add the \
-    proxy's CA to the system's trust store or to CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE";
+const CA_HINT: &str = "name a file with the CA in CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE";
 
 pub struct Config {
     active: Ini,

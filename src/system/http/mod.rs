@@ -29,7 +29,7 @@ pub struct Settings {
     pub proxy: Proxy,
     /// Only for downloads: a request with credentials goes where it was sent, or nowhere.
     pub follow_redirects: bool,
-    /// The hint for a certificate that is not trusted, which names where this CA is set.
+    /// The first hint for a certificate that is not trusted, which names where this CA is set.
     pub ca_hint: Option<&'static str>,
 }
 
@@ -64,7 +64,7 @@ impl TokenSource for SecretString {
 pub struct Client {
     inner: reqwest::Client,
     uses_system_roots: bool,
-    ca_hint: &'static str,
+    ca_hint: Option<&'static str>,
 }
 
 impl Client {
@@ -88,7 +88,7 @@ impl Client {
         Ok(Self {
             inner: builder.build().context("cannot set up HTTP")?,
             uses_system_roots: matches!(settings.tls.trust, Trust::System),
-            ca_hint: settings.ca_hint.unwrap_or(CA_HINT),
+            ca_hint: settings.ca_hint,
         })
     }
 
@@ -151,7 +151,7 @@ impl Client {
 /// The next piece of a body, or `None` at its end.
 pub async fn chunk(response: &mut Response) -> Result<Option<bytes::Bytes>> {
     let chunk = response.chunk().await;
-    Ok(chunk.map_err(|error| transport_problem(response.url(), &error, CA_HINT))?)
+    Ok(chunk.map_err(|error| transport_problem(response.url(), &error, None))?)
 }
 
 /// An http or https URL from a user's setting. The error does not repeat it.
@@ -191,7 +191,7 @@ fn bearer(token: &SecretString) -> Result<HeaderValue> {
     Ok(value)
 }
 
-fn transport_problem(url: &Url, error: &reqwest::Error, ca_hint: &str) -> Problem {
+fn transport_problem(url: &Url, error: &reqwest::Error, ca_hint: Option<&str>) -> Problem {
     let mut cause: &(dyn Error + 'static) = error;
     // `io::Error::source` skips the error that it wraps.
     while let Some(inner) = match cause.downcast_ref::<std::io::Error>() {
@@ -206,8 +206,8 @@ fn transport_problem(url: &Url, error: &reqwest::Error, ca_hint: &str) -> Proble
     let route = if tunnel { " through the proxy" } else { "" };
     let message = format!("no answer from {}{route}: {why}", shown(url));
     if let Some(rustls::Error::InvalidCertificate(_)) = cause.downcast_ref() {
-        Problem::failed(format!("cannot trust the certificate of {}: {why}", shown(url)))
-            .hint(ca_hint)
+        let message = format!("cannot trust the certificate of {}: {why}", shown(url));
+        ca_hint.into_iter().chain([CA_HINT]).fold(Problem::failed(message), Problem::hint)
     } else if tunnel && why.contains("authorization required") {
         Problem::failed(message).hint("give the proxy's user and password in its URL")
     } else {
