@@ -1,7 +1,7 @@
 //! Every command, succeeding and failing with `--verbose`, keeps every kind of secret to itself.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use crate::support::gke::{Gke, refusal};
 use crate::support::identity::{authorized_user, external_account, service_account_key};
 use crate::support::kubernetes::ApiServer;
 use crate::support::rancher::{Cluster, Rancher};
-use crate::support::sandbox::{Sandbox, gkehook_path};
+use crate::support::sandbox::{Run, Sandbox, gkehook_path};
 use crate::support::server::{Request, Response};
 use crate::support::stand_in::StandIn;
 use crate::support::{access, plans};
@@ -46,6 +46,10 @@ fn echo(request: &Request) -> Response {
     refusal(400, "INVALID_ARGUMENT", &format!("refused {}", request.token()))
 }
 
+fn run(sandbox: &Sandbox, command: &str) -> Run {
+    MARKERS.iter().fold(sandbox.run(&format!("-v {command}")), |run, marker| run.hides(marker))
+}
+
 fn assert_nothing_leaks(identity: impl Fn(&Gke, &mut Sandbox)) {
     let ((gke, api), rancher) = (access::prod(), Rancher::start(vec![Cluster::ready()]));
     let is_refusing = Arc::new(AtomicBool::new(false));
@@ -68,9 +72,6 @@ fn assert_nothing_leaks(identity: impl Fn(&Gke, &mut Sandbox)) {
     sandbox.add_to_path(gkehook_path().parent().unwrap());
     let children =
         ["bin/kubectl", "sdk/gcloud"].map(|path| StandIn::new(&sandbox, path, json!([])));
-    let run = |sandbox: &Sandbox, command: &str| {
-        MARKERS.iter().fold(sandbox.run(&format!("-v {command}")), |run, marker| run.hides(marker))
-    };
 
     for command in commands(&api) {
         run(&sandbox, &command.replace('?', "--timeout 1m")).succeeds();
@@ -96,6 +97,34 @@ fn assert_nothing_leaks(identity: impl Fn(&Gke, &mut Sandbox)) {
     }
     for marker in MARKERS {
         assert!(sandbox.files_holding(marker).is_empty(), "{:?}", sandbox.files_holding(marker));
+    }
+}
+
+#[test]
+fn while_a_wait_rides_out_each_kind_of_fault() {
+    let faults: [fn(&Request) -> Response; 6] = [
+        |request| refusal(429, "RESOURCE_EXHAUSTED", request.token()),
+        |request| refusal(500, "INTERNAL", request.token()),
+        |request| Response::new(503, "text/html", format!("<p>{}", request.token())),
+        |request| Response::json(200, json!({ "message": request.token() })),
+        |_| Response::Reset,
+        |_| Response::cut_off(),
+    ];
+    for fault in faults {
+        let ((gke, api), rancher) = (access::prod(), Rancher::start(vec![Cluster::ready()]));
+        let due = [(); 3].map(|()| Arc::new(Mutex::new(Some(fault))));
+        let [at_gke, at_api, at_rancher] = due.clone().map(|due| {
+            move |request: &Request| due.lock().unwrap().take().map(|fault| fault(request))
+        });
+        gke.route(at_gke);
+        api.intercept(at_api);
+        rancher.intercept(move |request, _| at_rancher(request));
+        let mut sandbox = gke.sandbox();
+        rancher.serve(&mut sandbox);
+        for wait in [format!("gke {} --api", access::CONTEXT), "rancher prod".into()] {
+            run(&sandbox, &format!("wait {wait} --interval 10ms --timeout 1m")).succeeds();
+        }
+        assert!(due.iter().all(|due| due.lock().unwrap().is_none()));
     }
 }
 
