@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Bench, Job, median_of, medians};
+use crate::harness::{Bench, Job, median_of};
 use crate::support::kubernetes::TOKEN;
 use crate::support::lab;
 use crate::support::real_kubernetes::{Admin, RealApiServer};
@@ -34,11 +34,10 @@ pub fn run(bench: &mut Bench) {
     bench.race("Wait on 200 ready nodes", &all, &kubectl("nodes --all"), Some(300.0));
 
     let list = bare_list(&server, &sandbox);
-    // Each size is timed apart, since the server is still collecting garbage after a large list.
     let mut at_size = |name: &str, added: Range<usize>, goal: Option<f64>| {
         add_nodes(&server, added);
         std::thread::sleep(SETTLING_TIME);
-        let [ours, bare] = medians([&all, &list]);
+        let [ours, bare] = [&all, &list].map(mean_alone);
         bench.compare(&format!("{name} ready nodes, against a bare list"), ours, bare, goal);
         (ours.as_secs_f64(), bare.as_secs_f64(), all.megabytes())
     };
@@ -46,6 +45,18 @@ pub fn run(bench: &mut Bench) {
     let many = at_size("50,000", 5_000..50_000, None);
     bench.growth("From 5,000 to 50,000: time", [few.0, many.0], Some([few.1, many.1]), 10.0);
     bench.growth("The same: memory", [few.2, many.2], None, 10.0);
+}
+
+/// The server collects garbage during about every other list. Taking turns with a peer can leave
+/// all of that to one side, and a median counts all of it or none.
+fn mean_alone(job: &Job) -> Duration {
+    job.time();
+    let (mut total, mut runs) = (Duration::ZERO, 0);
+    while runs < 10 || total < Duration::from_secs(10) {
+        total += job.time();
+        runs += 1;
+    }
+    total / runs
 }
 
 /// One request for the same compressed bytes, which are thrown away.
