@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use crate::harness::Bench;
+use crate::support::archives;
 use crate::support::gke::{Gke, TOKEN, cluster, operation};
 use crate::support::kubernetes::ApiServer;
 use crate::support::rancher::{Cluster, Rancher};
@@ -112,14 +112,8 @@ fn fill_google(gke: &Gke, size: &Size) {
 }
 
 fn sdk_archive(files: usize) -> Vec<u8> {
-    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), flate2::Compression::fast()));
     let modules = (1..files).map(|number| format!("lib/{}/{number}.py", number / 20));
-    for name in modules.chain(["bin/gcloud".to_owned()]) {
-        let (mut header, text) = (tar::Header::new_gnu(), name.repeat(500));
-        header.set_size(text.len() as u64);
-        header.set_mode(0o755);
-        let path = format!("google-cloud-sdk/{name}");
-        archive.append_data(&mut header, path, text.as_bytes()).unwrap();
-    }
-    archive.into_inner().unwrap().finish().unwrap()
+    let names = modules.chain(["bin/gcloud".to_owned()]);
+    let files = Vec::from_iter(names.map(|it| (format!("google-cloud-sdk/{it}"), it.repeat(500))));
+    archives::tar(&Vec::from_iter(files.iter().map(|(name, text)| (&**name, &**text))))
 }

@@ -1,8 +1,9 @@
 //! Patched modules under real Terraform and OpenTofu, with no shell, gcloud or coreutils.
 
+use crate::support::archives;
 use crate::support::gke::{self, Gke};
 use crate::support::lab::{ENGINES, Terraform};
-use crate::support::modules::{CHOICE_SCRIPT, Layout, OVERRIDE, archive, sdk_archive};
+use crate::support::modules::{CHOICE_SCRIPT, Layout, OVERRIDE, sdk_archive};
 use crate::support::sandbox::{Run, Sandbox};
 use crate::support::server::{Response, Server};
 
@@ -17,7 +18,7 @@ struct Checkout<'a>(Terraform<'a>);
 impl<'a> Checkout<'a> {
     fn new(sandbox: &'a Sandbox, engine: &'a str, name: &str, module: &str, given: &str) -> Self {
         let files = [("main.tf", module), ("scripts/choice.sh", CHOICE_SCRIPT)];
-        let source = sandbox.write("cli.tar.gz", archive(&files));
+        let source = sandbox.write("cli.tar.gz", archives::tar(&files));
         let root = format!(
             "terraform {{\n backend \"local\" {{ path = \"../shared.tfstate\" }}\n}}\n\
              module \"cli\" {{\n source = \"file://{}\"\n{given}\n}}\n",

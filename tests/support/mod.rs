@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each of those uses a part")]
 
 pub mod access;
+pub mod archives;
 pub mod certificates;
 pub mod docs;
 pub mod gke;

@@ -66,22 +66,9 @@ pub fn write_manifest(sandbox: &Sandbox, data_dir: &str, modules: &[(&str, &str)
     sandbox.write(&format!("{data_dir}/modules/modules.json"), manifest.to_string());
 }
 
-/// A gzipped tar of executable files.
-pub fn archive(files: &[(&str, &str)]) -> Vec<u8> {
-    let zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    let mut tar = tar::Builder::new(zipped);
-    for (path, text) in files {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(text.len() as u64);
-        header.set_mode(0o755);
-        tar.append_data(&mut header, path, text.as_bytes()).unwrap();
-    }
-    tar.into_inner().unwrap().finish().unwrap()
-}
-
 /// An SDK whose gcloud prints `downloaded`. It needs no shell.
 pub fn sdk_archive() -> Vec<u8> {
-    archive(&[
+    super::archives::tar(&[
         ("google-cloud-sdk/VERSION", "1.0.0\n"),
         ("google-cloud-sdk/bin/gcloud", "#!/bin/echo downloaded\n"),
         ("google-cloud-sdk/bin/gcloud.cmd", "@echo downloaded\r\n"),
