@@ -3,6 +3,7 @@
 mod decode;
 mod shared;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use compact_str::CompactString;
@@ -30,16 +31,29 @@ pub struct Object {
     values: Box<[Json]>,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Eq)]
 struct Keys {
     names: Box<[CompactString]>,
-    places: HashMap<CompactString, usize>,
+    /// Made on first use, as nothing looks into the likes of labels or a CRD's schema.
+    places: OnceCell<HashMap<CompactString, usize>>,
+}
+
+impl Keys {
+    fn place(&self, key: &str) -> Option<usize> {
+        self.places.get_or_init(|| self.names.iter().cloned().zip(0..).collect()).get(key).copied()
+    }
+}
+
+impl PartialEq for Keys {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names
+    }
 }
 
 impl Json {
     pub fn get(&self, key: &str) -> Option<&Json> {
         let Json::Object(object) = self else { return None };
-        Some(&object.values[*object.keys.places.get(key)?])
+        Some(&object.values[object.keys.place(key)?])
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Json)> {
@@ -80,8 +94,8 @@ impl Json {
                 let mut keys: Vec<&str> = self.entries().map(|(key, _)| key).collect();
                 let mut values = object.values.to_vec();
                 for (key, mask) in mask.entries().filter(|(_, mask)| mask.marks_any()) {
-                    match object.keys.places.get(key) {
-                        Some(&place) => replace(&mut values[place], mask),
+                    match object.keys.place(key) {
+                        Some(place) => replace(&mut values[place], mask),
                         None => {
                             keys.push(key);
                             values.push(Json::Null.marked(mask, mark));

@@ -1,7 +1,7 @@
 //! Making lists and objects. A plan repeats most of its blocks and all of its attributes' names,
 //! so what was made lately is used again.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -34,8 +34,8 @@ pub fn object(names: &[impl AsRef<str> + Hash], values: &[Json]) -> Json {
 fn keys(given: &[impl AsRef<str> + Hash]) -> Rc<Keys> {
     let names = || given.iter().map(AsRef::as_ref);
     let is_it = |it: &Keys| it.names.iter().map(CompactString::as_str).eq(names());
-    let owned = || names().map(CompactString::from);
-    let make = || Rc::new(Keys { names: owned().collect(), places: owned().zip(0..).collect() });
+    let make =
+        || Rc::new(Keys { names: names().map(Into::into).collect(), places: OnceCell::new() });
     KEYS.with(|keys| keys.find(given, is_it, make))
 }
 
