@@ -1,5 +1,7 @@
 //! A report as text, for a person or for GitHub Actions.
 
+use std::collections::BTreeMap;
+
 use super::{Finding, Report, Severity};
 use crate::system::log::{ASIDE, BAD, BUSY, STRONG};
 
@@ -53,13 +55,13 @@ pub fn github(report: &Report) -> String {
 }
 
 /// The rules that each address and reason held up.
-fn unchecked(report: &Report) -> Vec<((&str, &str), String)> {
-    let entries = report.unchecked.iter().map(|it| ((&*it.address, &*it.reason), it.rule));
-    let mut entries = Vec::from_iter(entries);
-    // Each rule's entries come in order, so this only merges them.
-    entries.sort_by_key(|&(place, _)| place);
-    let rules = |group: &[(_, &str)]| Vec::from_iter(group.iter().map(|it| it.1)).join(", ");
-    entries.chunk_by(|a, b| a.0 == b.0).map(|group| (group[0].0, rules(group))).collect()
+fn unchecked(report: &Report) -> BTreeMap<(&str, &str), String> {
+    let mut groups = BTreeMap::new();
+    for entry in &report.unchecked {
+        let rules: &mut String = groups.entry((&*entry.address, &*entry.reason)).or_default();
+        rules.extend([if rules.is_empty() { "" } else { ", " }, entry.rule]);
+    }
+    groups
 }
 
 fn summary(report: &Report) -> String {
