@@ -51,7 +51,7 @@ fn growth(bench: &mut Bench, sandbox: &Sandbox, work: &str, addresses: &[&str], 
     let sizes = files.map(|(file, resources)| write_plan(sandbox, file, addresses, resources));
     let jobs = files
         .map(|(file, _)| Job::gkehook(sandbox, &format!("preflight {file}")).exiting(exit_code));
-    let times = jobs.each_ref().map(|job| medians([job])[0].as_secs_f64());
+    let times = medians(jobs.each_ref()).map(|time| time.as_secs_f64());
     let most = sizes[1] / sizes[0];
     bench.growth(&format!("{work}: time"), times, None, most);
     bench.growth("The same: memory", jobs.each_ref().map(Job::megabytes), None, most);
